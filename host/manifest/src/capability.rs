@@ -1,0 +1,81 @@
+//! What a pack may ask of the host.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Capability {
+    /// List and read the project's files.
+    Workspace,
+    /// The run's record and events.
+    Run(Access),
+    /// Record these kinds of evidence for the delivery gate.
+    Evidence(Vec<EvidenceKind>),
+    /// A private, disposable key-value store.
+    Cache,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Read,
+    /// Includes reading.
+    Write,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceKind {
+    Build,
+    Review,
+}
+
+impl Capability {
+    /// The interface of `trw:pack` that this capability lets a component import.
+    pub fn interface(&self) -> &'static str {
+        match self {
+            Self::Workspace => "workspace",
+            Self::Run(_) => "run",
+            Self::Evidence(_) => "evidence",
+            Self::Cache => "cache",
+        }
+    }
+
+    pub fn covers(&self, wanted: &Self) -> bool {
+        match (self, wanted) {
+            (Self::Run(held), Self::Run(wanted)) => held >= wanted,
+            (Self::Evidence(held), Self::Evidence(wanted)) => {
+                wanted.iter().all(|kind| held.contains(kind))
+            }
+            _ => self == wanted,
+        }
+    }
+
+    /// Whether using it changes something that outlasts the caches.
+    pub fn writes(&self) -> bool {
+        matches!(self, Self::Run(Access::Write) | Self::Evidence(_))
+    }
+}
+
+impl fmt::Display for Capability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.interface())?;
+        match self {
+            Self::Run(Access::Read) => f.write_str(" (read)"),
+            Self::Run(Access::Write) => f.write_str(" (write)"),
+            Self::Evidence(kinds) => kinds.iter().try_for_each(|kind| write!(f, " ({kind})")),
+            Self::Workspace | Self::Cache => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for EvidenceKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Build => "build",
+            Self::Review => "review",
+        })
+    }
+}

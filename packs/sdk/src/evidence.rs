@@ -1,0 +1,23 @@
+//! What the delivery gate reads. Needs [`Capability::Evidence`](crate::Capability::Evidence) and a
+//! `#[tool(record)]`.
+
+use serde::Serialize;
+
+pub use crate::bindings::trw::pack::evidence::Verdict;
+use crate::bindings::trw::pack::evidence::{self, Kind};
+use crate::{Error, EvidenceKind, Result};
+
+/// Records a check of the workspace as it is now, and returns the record's id.
+pub fn submit(
+    kind: EvidenceKind,
+    verdict: Verdict,
+    summary: &str,
+    details: &impl Serialize,
+) -> Result<String> {
+    let kind = match kind {
+        EvidenceKind::Build => Kind::Build,
+        EvidenceKind::Review => Kind::Review,
+    };
+    evidence::submit(kind, verdict, summary, &serde_json::to_string(details)?)
+        .map_err(Error::from_host)
+}

@@ -1,0 +1,19 @@
+//! The project's files. Needs [`Capability::Workspace`](crate::Capability::Workspace).
+
+use crate::bindings::trw::pack::workspace;
+pub use crate::bindings::trw::pack::workspace::File;
+use crate::{Error, Result};
+
+/// Every file that git does not ignore, sorted by path, without keys and credentials.
+pub fn list_files() -> Result<Vec<File>> {
+    workspace::list_files().map_err(Error::from_host)
+}
+
+pub fn read(path: &str) -> Result<Vec<u8>> {
+    workspace::read(path).map_err(Error::from_host)
+}
+
+/// The file as UTF-8, with U+FFFD for any bytes that are not.
+pub fn read_to_string(path: &str) -> Result<String> {
+    Ok(String::from_utf8_lossy(&read(path)?).into_owned())
+}
