@@ -1,0 +1,54 @@
+//! What is wrong with the config, and where.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Where a value was written.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Place {
+    /// A file, a variable or a flag.
+    pub file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    #[serde(flatten)]
+    pub place: Place,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn in_file(file: &str, message: impl Into<String>) -> Self {
+        Self {
+            place: Place { file: file.to_owned(), line: None },
+            key: None,
+            message: message.into(),
+        }
+    }
+
+    pub fn at(place: &Place, key: &str, message: impl Into<String>) -> Self {
+        Self {
+            place: place.clone(),
+            key: Some(key.chars().take(100).collect()),
+            message: message.into(),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.place.file)?;
+        if let Some(line) = self.place.line {
+            write!(f, ":{line}")?;
+        }
+        if let Some(key) = &self.key {
+            write!(f, ": {key}")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}

@@ -1,0 +1,210 @@
+//! File operations beneath one root, which no `..` or symbolic link can lead out of.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cap_std::fs::{Dir, OpenOptions};
+
+use crate::{Error, Result, Stamp, random_hex};
+
+/// Paths given to a `Folder` are relative, with `/` between their parts.
+#[derive(Debug, Clone)]
+pub struct Folder {
+    root: Arc<Path>,
+    /// Made on first write, for its owner alone.
+    private: bool,
+}
+
+impl Folder {
+    pub fn existing(root: PathBuf) -> Self {
+        Self { root: root.into(), private: false }
+    }
+
+    pub(crate) fn private(root: PathBuf) -> Self {
+        Self { root: root.into(), private: true }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// For showing and for stamps. Opening it would bypass the confinement.
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        self.root.join(path)
+    }
+
+    pub(crate) fn stamp(&self, path: &str) -> Option<Stamp> {
+        Stamp::at(&self.absolute(path))
+    }
+
+    // Opened each time, because the folder may have been deleted and made again.
+    fn dir(&self) -> io::Result<Dir> {
+        Dir::open_ambient_dir(&self.root, cap_std::ambient_authority())
+    }
+
+    /// Opens a regular file to read, if it exists.
+    pub(crate) fn open(&self, path: &str) -> Result<Option<File>> {
+        let opened = self.dir().and_then(|dir| dir.open_with(path, options().read(true)));
+        let file = opened.map(cap_std::fs::File::into_std).and_then(|file| {
+            let regular = file.metadata()?.is_file();
+            regular.then_some(file).ok_or_else(|| io::Error::other("it is not a regular file"))
+        });
+        if_present(file).map_err(Error::io("read", path))
+    }
+
+    /// The file's content, if it exists and is no longer than `limit`.
+    pub fn read(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        let Some(file) = self.open(path)? else { return Ok(None) };
+        let size = file.metadata().map_err(Error::io("read", path))?.len();
+        if size > limit {
+            return Err(Error::too_many_bytes(path, limit));
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(limit).read_to_end(&mut bytes).map_err(Error::io("read", path))?;
+        Ok(Some(bytes))
+    }
+
+    /// The names in a folder; none if it does not exist.
+    pub fn names(&self, path: &str) -> Result<Vec<String>> {
+        let entries = if_present(self.dir().and_then(|dir| dir.read_dir(path)));
+        let entries = entries.map_err(Error::io("list", path))?.into_iter().flatten();
+        let names: io::Result<Vec<_>> = entries.map(|entry| Ok(entry?.file_name())).collect();
+        let names = names.map_err(Error::io("list", path))?;
+        Ok(names.into_iter().filter_map(|name| name.into_string().ok()).collect())
+    }
+
+    /// Where `path` really leads, with symbolic links followed, if it exists.
+    pub(crate) fn resolve(&self, path: &str) -> Result<Option<PathBuf>> {
+        if_present(self.dir().and_then(|dir| dir.canonicalize(path)))
+            .map_err(Error::io("read", path))
+    }
+
+    /// Replaces the file in one step and syncs it: a crash leaves the old content or the new.
+    pub fn replace(&self, path: &str, content: &[u8]) -> Result<()> {
+        let write = || {
+            let (dir, name) = self.parent_for_writing(path)?;
+            let temporary = format!(".{}.tmp", random_hex(12));
+            let mut file = dir.open_with(&temporary, options().write(true).create_new(true))?;
+            let outcome = (|| {
+                if let Ok(old) = dir.metadata(name) {
+                    file.set_permissions(old.permissions())?;
+                }
+                file.write_all(content)?;
+                file.sync_all()?;
+                dir.rename(&temporary, &dir, name)
+            })();
+            if outcome.is_err() {
+                dir.remove_file(&temporary).ok();
+            }
+            outcome.and_then(|()| sync_names(&dir))
+        };
+        write().map_err(Error::io("write", path))
+    }
+
+    /// Opens a file to read and append, creating it durably if need be.
+    pub(crate) fn open_to_append(&self, path: &str) -> Result<File> {
+        let open = || {
+            let (dir, name) = self.parent_for_writing(path)?;
+            let existing = if_present(dir.symlink_metadata(name))?;
+            // A link could turn our lines into a change to any file of the repository.
+            if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            let file = dir.open_with(name, options().read(true).append(true).create(true))?;
+            if existing.is_none() {
+                sync_names(&dir)?;
+            }
+            Ok(file.into_std())
+        };
+        open().map_err(Error::io("write", path))
+    }
+
+    /// Takes an exclusive lock, which ends when the file is dropped or its process dies.
+    pub fn lock(&self, path: &str, patience: Duration) -> Result<File> {
+        let file = self.open_to_append(path)?;
+        lock_within(&file, patience).map_err(Error::io("lock", path))?;
+        Ok(file)
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        self.dir().and_then(|dir| dir.rename(from, &dir, to)).map_err(Error::io("rename", from))
+    }
+
+    /// Removes a file, if it exists.
+    pub fn remove(&self, path: &str) -> Result<()> {
+        let removed = if_present(self.dir().and_then(|dir| dir.remove_file(path)));
+        removed.map(drop).map_err(Error::io("remove", path))
+    }
+
+    fn parent_for_writing<'a>(&self, path: &'a str) -> io::Result<(Dir, &'a str)> {
+        let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
+        let root = match self.dir() {
+            Err(error) if self.private && error.kind() == io::ErrorKind::NotFound => {
+                let mut builder = std::fs::DirBuilder::new();
+                #[cfg(unix)]
+                std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+                builder.recursive(true).create(&self.root)?;
+                self.dir()?
+            }
+            other => other?,
+        };
+        Ok((open_or_make(&root, parent)?, name))
+    }
+}
+
+fn open_or_make(root: &Dir, path: &str) -> io::Result<Dir> {
+    if let Some(dir) = if_present(root.open_dir(path))? {
+        return Ok(dir);
+    }
+    let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
+    if name == "." {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    let parent = open_or_make(root, parent)?;
+    match parent.create_dir(name) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+        _ => sync_names(&parent)?,
+    }
+    root.open_dir(path)
+}
+
+/// A new name survives a power cut only once its folder is synced.
+fn sync_names(dir: &Dir) -> io::Result<()> {
+    if cfg!(unix) { dir.open(".")?.sync_all() } else { Ok(()) }
+}
+
+fn options() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    // Opening a named pipe would otherwise wait for ever.
+    #[cfg(unix)]
+    cap_std::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    options
+}
+
+fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match result {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Locks are held for milliseconds; this only runs out when their holder has been suspended.
+pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) fn lock_within(file: &File, patience: Duration) -> io::Result<()> {
+    let started = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) if started.elapsed() > patience => {
+                return Err(io::Error::other("another process keeps it locked"));
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(500)),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What is on disk: the workspace, config, trust, runs and pins. Knows no MCP and no WebAssembly.
+
+pub mod config;
+mod discovery;
+mod error;
+mod folder;
+mod jsonl;
+mod nearest;
+mod outside_packs;
+mod pins;
+mod project;
+pub mod runs;
+mod stamp;
+pub mod tree;
+mod trust;
+mod user_dirs;
+mod yaml;
+
+pub use discovery::Discovery;
+pub use error::{Error, Result};
+pub use folder::Folder;
+pub use nearest::nearest;
+pub use outside_packs::PackStore;
+pub use pins::{Holder, PinSet, Pins, SessionId};
+pub use project::Project;
+pub use stamp::Stamp;
+pub use trust::{Trust, TrustStore};
+pub use user_dirs::UserDirs;
+pub use yaml::{YamlError, parse as parse_yaml, to_yaml};
+
+/// The present, in the form and precision that every record uses.
+pub fn timestamp() -> String {
+    format!("{:.6}", jiff::Timestamp::now())
+}
+
+/// Up to 12 random lower-case hex digits, which are safe in a name on a case-blind disk.
+pub fn random_hex(digits: usize) -> String {
+    // The UUID's thirteenth digit is its version.
+    uuid::Uuid::new_v4().simple().to_string()[..12][..digits].to_owned()
+}

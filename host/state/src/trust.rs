@@ -1,0 +1,75 @@
+//! A cloned repository is not trusted: what it could abuse counts only once a person has seen it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use trw_manifest::Lock;
+
+use crate::config::Config;
+use crate::stamp::Watched;
+use crate::{Folder, Project, Result, UserDirs};
+
+/// All that needs trust in a project, as it stands.
+#[derive(Debug, Serialize)]
+pub struct Trust<'a> {
+    /// Config keys and their values.
+    pub settings: Vec<(&'a str, &'a Value)>,
+    pub lock: &'a Lock,
+}
+
+impl<'a> Trust<'a> {
+    pub fn needed_by(config: &'a Config, lock: &'a Lock) -> Self {
+        Self { settings: config.needing_trust().collect(), lock }
+    }
+
+    pub fn is_needless(&self) -> bool {
+        self.settings.is_empty() && self.lock.packs.is_empty()
+    }
+
+    pub fn digest(&self) -> String {
+        let text = serde_json::to_vec(self).expect("only string keys");
+        blake3::hash(&text).to_hex().to_string()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    workspace: String,
+    digest: String,
+}
+
+/// What the user has trusted in one workspace.
+#[derive(Debug)]
+pub struct TrustStore {
+    folder: Folder,
+    path: String,
+    workspace: String,
+    digest: Watched<Option<String>>,
+}
+
+impl TrustStore {
+    pub fn new(user: &UserDirs, project: &Project) -> Self {
+        Self {
+            folder: user.state.clone(),
+            path: format!("trust/{}.json", crate::project::key_of(&project.folder)),
+            workspace: project.folder.root().display().to_string(),
+            digest: Watched::default(),
+        }
+    }
+
+    /// The digest last trusted. A damaged record trusts nothing.
+    pub fn recorded(&self) -> Option<String> {
+        self.digest.get(&self.folder.absolute(&self.path), |_| {
+            let bytes = self.folder.read(&self.path, 1 << 16).ok()??;
+            Some(serde_json::from_slice::<Record>(&bytes).ok()?.digest)
+        })
+    }
+
+    pub fn covers(&self, trust: &Trust<'_>) -> bool {
+        trust.is_needless() || self.recorded() == Some(trust.digest())
+    }
+
+    pub fn record(&self, trust: &Trust<'_>) -> Result<()> {
+        let record = Record { workspace: self.workspace.clone(), digest: trust.digest() };
+        self.folder.replace(&self.path, &serde_json::to_vec(&record).expect("only strings"))
+    }
+}
