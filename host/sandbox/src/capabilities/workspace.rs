@@ -1,0 +1,27 @@
+//! Listing and reading the project's files.
+
+use trw_manifest::Capability;
+
+use super::Imports;
+use crate::bindings::trw::pack::workspace::{Error, File, Host};
+
+impl Host for Imports {
+    fn list_files(&mut self) -> Result<Vec<File>, Error> {
+        let stopped = self.stopped();
+        let entries =
+            self.scope(&Capability::Workspace)?.project()?.tree.visible_files(&stopped)?;
+        let files = entries.into_iter().map(|entry| File {
+            path: entry.path,
+            size: entry.stamp.size,
+            changed: entry.stamp.changed,
+            settled: entry.settled,
+        });
+        Ok(files.collect())
+    }
+
+    fn read(&mut self, path: String) -> Result<Vec<u8>, Error> {
+        let scope = self.scope(&Capability::Workspace)?;
+        let project = scope.call.project.as_ref().ok_or(Error::NoWorkspace)?;
+        Ok(scope.reader.get_or_insert_with(|| project.tree.reader()).read(&path)?)
+    }
+}

@@ -1,0 +1,28 @@
+//! The ways in which a pack's call can fail. Each message continues "The pack <name> ...".
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    /// The tool's own refusal.
+    #[error("refused: {message}")]
+    Refused { code: String, message: String, next_steps: Vec<String> },
+    #[error("did not finish within its limit of {0} s")]
+    Timeout(f64),
+    #[error("needed more than its limit of {0} MiB of memory")]
+    Memory(u32),
+    #[error("returned more than the limit of {} MiB", MAX_OUTPUT_BYTES >> 20)]
+    Output,
+    #[error("crashed: {0}")]
+    Crashed(String),
+    #[error("returned a malformed answer: {0}")]
+    Garbage(String),
+    #[error("cannot be loaded: {0}")]
+    Unloadable(String),
+}
+
+pub(crate) const MAX_OUTPUT_BYTES: usize = 4 << 20;
+
+impl Fault {
+    pub(crate) fn unloadable(error: impl std::fmt::Display) -> Self {
+        Self::Unloadable(format!("{error:#}"))
+    }
+}

@@ -1,0 +1,29 @@
+//! Runs one component under limits. A pack gets the imports that it declared, and nothing else.
+
+mod call;
+mod capabilities;
+mod compile;
+mod engine;
+mod fault;
+mod instance;
+mod memory_limit;
+mod output_tail;
+mod pack;
+mod permit;
+mod resident;
+mod sandbox;
+mod supervise;
+
+pub use call::{Call, Progress};
+pub use fault::Fault;
+pub use pack::{Code, Pack};
+pub use sandbox::Sandbox;
+
+mod bindings {
+    wasmtime::component::bindgen!({
+        path: "../../wit",
+        world: "pack",
+        // Async, so that a guest asleep in WASI can be dropped at its deadline.
+        exports: { default: async },
+    });
+}
