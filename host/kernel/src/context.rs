@@ -1,0 +1,225 @@
+//! One call's situation: its view, its caller and the run that it acts on.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use trw_manifest::ToolName;
+use trw_state::runs::{Run, RunId};
+use trw_state::{Holder, Project};
+
+use crate::failure::Result;
+use crate::gate::Demands;
+use crate::grants::Grant;
+use crate::surface::{Masked, RunKind, Surface};
+use crate::text::clip;
+use crate::view::View;
+use crate::{Caller, Failure, Kernel, Tool};
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub(crate) kernel: Arc<Kernel>,
+    pub(crate) view: Arc<View>,
+    pub(crate) caller: Caller,
+    /// The run named by `run_id`, else the pinned one.
+    pub(crate) run: Result<Option<Arc<Run>>>,
+    pub(crate) run_was_named: bool,
+}
+
+impl Context {
+    pub(crate) fn new(
+        kernel: &Arc<Kernel>,
+        view: Arc<View>,
+        caller: Caller,
+        named: Option<&RunId>,
+    ) -> Self {
+        let mut context = Self {
+            kernel: kernel.clone(),
+            view,
+            caller,
+            run: Ok(None),
+            run_was_named: named.is_some(),
+        };
+        context.run = match named {
+            Some(id) => context.named_run(id).map(Some),
+            None => context.open_runs().and_then(|mut open| open.next().transpose()),
+        };
+        context
+    }
+
+    pub(crate) fn with_run(&self, run: Arc<Run>) -> Self {
+        Self { run: Ok(Some(run)), ..self.clone() }
+    }
+
+    pub(crate) fn project(&self) -> Result<&Project> {
+        self.view.project().map(Arc::as_ref).ok_or_else(|| {
+            Failure::no_workspace("The server was started in the home folder or /, outside any project.")
+                .step("Start the client in a project, or give the server --workspace DIR or TRW_PROJECT_ROOT.")
+        })
+    }
+
+    fn named_run(&self, id: &RunId) -> Result<Arc<Run>> {
+        self.project()?.runs(self.view.config()).find(id)?.ok_or_else(|| {
+            Failure::invalid_arguments(format!("There is no run {id} in this workspace."))
+                .step("trw_session_start lists the runs that can be resumed.")
+        })
+    }
+
+    /// The caller's unfinished runs, the pinned one first.
+    pub(crate) fn open_runs(&self) -> Result<impl Iterator<Item = Result<Arc<Run>>>> {
+        let project = self.view.project();
+        let pins = project.map(|project| project.pins().current()).transpose()?;
+        let ids: Vec<_> =
+            pins.iter().flat_map(|pins| pins.open_runs(&self.caller.session)).collect();
+        let runs = ids
+            .into_iter()
+            .filter_map(move |id| project?.runs(self.view.config()).find(&id).transpose());
+        Ok(runs.filter(|run| !run.as_ref().is_ok_and(|run| run.is_finished())).map(|run| Ok(run?)))
+    }
+
+    pub(crate) fn optional_run(&self) -> Result<Option<&Arc<Run>>> {
+        self.run.as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    pub(crate) fn open_run(&self) -> Option<&Arc<Run>> {
+        self.run.as_ref().ok()?.as_ref().filter(|run| !run.is_finished())
+    }
+
+    /// The call's run, if it is unfinished and no other process is working on it.
+    pub(crate) fn run_for_writing(&self) -> Result<(&Project, &Arc<Run>)> {
+        let project = self.project()?;
+        let run = self.optional_run()?.ok_or_else(|| {
+            Failure::no_active_run("No run is open in this session.")
+                .step("Open one with trw_init, or resume one that trw_session_start lists with trw_adopt_run.")
+        })?;
+        if run.is_finished() {
+            return Err(finished(run));
+        }
+        let pins = project.pins();
+        match pins.holder(&*pins.current()?, &run.id) {
+            Some(holder) if self.is_in_the_way(&holder, project, run) => {
+                return Err(in_use(run, &holder));
+            }
+            Some(holder)
+                if holder.session == self.caller.session.as_str() && !holder.process_is_alive =>
+            {
+                pins.revive(&self.caller.session)?;
+            }
+            _ => {}
+        }
+        Ok((project, run))
+    }
+
+    /// Whether `holder` is another session, in another process, and still at work.
+    pub(crate) fn is_in_the_way(&self, holder: &Holder, project: &Project, run: &Run) -> bool {
+        holder.process_is_alive
+            && !holder.in_this_process
+            && holder.session != self.caller.session.as_str()
+            && run.last_activity(project).elapsed().unwrap_or_default() < self.view.config().pin_ttl
+    }
+
+    /// Lets `visit` see, and renew, the grants that apply to this call.
+    pub(crate) fn grants<T>(&self, visit: impl FnMut(&mut Grant) -> T) -> Vec<T> {
+        let run = self.open_run().map(|run| &run.id);
+        self.kernel
+            .grants
+            .lock()
+            .live(&self.caller.session, run, Instant::now())
+            .map(visit)
+            .collect()
+    }
+
+    pub(crate) fn surface(&self) -> Surface<'_> {
+        let config = self.view.config();
+        let run = match self.open_run() {
+            Some(run) => RunKind::Open {
+                task_type: &run.task_type,
+                is_gated: Demands::of_run(config, run).is_gated(),
+            },
+            None if self.run.is_err() => RunKind::Unreadable,
+            None => RunKind::None,
+        };
+        Surface { config, run, granted: self.grants(|grant| grant.tool.clone()) }
+    }
+
+    pub(crate) fn visible_tools(&self) -> Vec<Arc<Tool>> {
+        let surface = self.surface();
+        self.view
+            .catalog
+            .tools
+            .iter()
+            .filter(|tool| surface.admits(tool).is_ok())
+            .cloned()
+            .collect()
+    }
+
+    pub(crate) fn explain(&self, tool: &ToolName, masked: Masked) -> Failure {
+        let (why, step): (String, String) = match masked {
+            Masked::Denied => (
+                "is denied by deny_tools in the config".into(),
+                "Do without it, or ask the user.".into(),
+            ),
+            Masked::Disabled => (
+                "is in a pack that the config switches off".into(),
+                "Do without it, or ask the user.".into(),
+            ),
+            Masked::ConfigBroken => (
+                "is withheld, because the config cannot be read".into(),
+                "Mend what trw_status lists under config_problems.".into(),
+            ),
+            Masked::RunUnreadable => {
+                let cause = self.run.as_ref().err().map(|failure| failure.message.as_str());
+                (
+                    format!("is withheld, because {}", cause.unwrap_or_default()),
+                    "Mend that file, or open a new run with trw_init.".into(),
+                )
+            }
+            Masked::NotSelected => (
+                match self.open_run() {
+                    Some(run) => format!("is not among the tools of a {} run", run.task_type),
+                    None => "is not available without an open run; trw_init opens one".into(),
+                },
+                format!(
+                    r#"Unlock it: trw_request_tool_access {{"tool_name": "{tool}", "reason": "..."}}"#
+                ),
+            ),
+        };
+        Failure::tool_not_in_surface(format!("{tool} {why}.")).step(step)
+    }
+}
+
+impl View {
+    /// The tool that an argument names.
+    pub(crate) fn named_tool(&self, name: &str) -> Result<&Arc<Tool>> {
+        self.catalog.tool(name).ok_or_else(|| {
+            self.untrusted(name).unwrap_or_else(|| {
+                Failure::invalid_arguments(self.no_such_tool(name))
+                    .step("trw_find_tools searches every tool.")
+            })
+        })
+    }
+
+    pub(crate) fn untrusted(&self, tool: &str) -> Option<Failure> {
+        let pack = self.withheld.get(tool)?;
+        let message = format!(
+            "{tool} is in the outside pack {pack}, and this project is not trusted as it stands."
+        );
+        Some(
+            Failure::untrusted(message).step("Ask the user to run `trw-mcp trust` in the project."),
+        )
+    }
+
+    pub(crate) fn no_such_tool(&self, name: &str) -> String {
+        let hint = self.catalog.nearest(name).map(|near| format!(" Did you mean {near}?"));
+        format!("There is no tool {}.{}", clip(name, 100), hint.unwrap_or_default())
+    }
+}
+
+pub(crate) fn finished(run: &Run) -> Failure {
+    Failure::no_active_run(format!("The run {} is already {}.", run.id, run.status))
+        .step(format!(r#"Open a new run with trw_init, or reopen it: trw_adopt_run {{"run_id": "{}", "force": true}}"#, run.id))
+}
+
+pub(crate) fn in_use(run: &Run, holder: &Holder) -> Failure {
+    Failure::run_in_use(format!("The run {} is open in another process, as session {}.", run.id, holder.session))
+        .step(format!(r#"Open your own with trw_init, or take it over: trw_adopt_run {{"run_id": "{}", "force": true}}"#, run.id))
+}

@@ -1,0 +1,146 @@
+//! What one server process holds.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use trw_manifest::{Lock, Manifest};
+use trw_sandbox::{Code, Pack, Sandbox};
+use trw_state::config::{Overrides, Problem, Sources};
+use trw_state::{Discovery, Project, SessionId, TrustStore, UserDirs};
+
+use crate::catalog::Catalog;
+use crate::context::Context;
+use crate::grants::Grants;
+use crate::queue::Queue;
+use crate::view::{Inputs, View};
+use crate::{Caller, Tool, Turn};
+
+/// A pack that is embedded in the binary.
+pub struct Bundled {
+    pub manifest: Manifest,
+    pub wasm: &'static [u8],
+}
+
+pub struct Options {
+    pub user: UserDirs,
+    pub discovery: Discovery,
+    pub overrides: Overrides,
+    /// `TRW_SESSION_ID`.
+    pub session: Option<SessionId>,
+    pub bundled: Vec<Bundled>,
+}
+
+pub struct Kernel {
+    pub(crate) user: UserDirs,
+    pub(crate) sandbox: Arc<Sandbox>,
+    /// The kernel's tools and the bundled packs'.
+    pub(crate) built_in: Catalog,
+    pub(crate) grants: Mutex<Grants>,
+    /// The calls in flight that record evidence.
+    pub(crate) checks: Queue,
+    calls: Queue,
+    process: Caller,
+    discovery: Discovery,
+    workspace: OnceLock<Option<(Arc<Project>, TrustStore)>>,
+    config: Sources,
+    view: Mutex<Option<Arc<View>>>,
+}
+
+impl Kernel {
+    /// Creates nothing on disk and compiles nothing.
+    pub fn new(options: Options) -> trw_state::Result<Arc<Self>> {
+        let Options { user, discovery, overrides, session, bundled } = options;
+        let sandbox = Sandbox::new(user.cache.clone());
+        let mut built_in = Catalog::of_kernel();
+        for Bundled { manifest, wasm } in bundled {
+            if let Err(reason) =
+                built_in.add(Pack::new(sandbox.clone(), manifest, Code::Embedded(wasm)))
+            {
+                tracing::error!("a bundled pack is left out: {reason}");
+            }
+        }
+        let kernel = Self {
+            config: Sources::new(&user, overrides),
+            process: Caller::of_process(session),
+            grants: Mutex::default(),
+            checks: Queue::default(),
+            calls: Queue::default(),
+            workspace: OnceLock::new(),
+            view: Mutex::new(None),
+            user,
+            sandbox,
+            built_in,
+            discovery,
+        };
+        if let Some(root) = kernel.discovery.at_start()? {
+            kernel.settle(Some(root));
+        }
+        Ok(Arc::new(kernel))
+    }
+
+    /// True until the search for the workspace is over. The door ends it with [`Self::offer_roots`].
+    pub fn wants_roots(&self) -> bool {
+        self.workspace.get().is_none()
+    }
+
+    pub fn offer_roots(&self, roots: &[PathBuf]) {
+        self.settle(self.discovery.with_roots(roots));
+    }
+
+    fn settle(&self, root: Option<PathBuf>) {
+        self.workspace.get_or_init(|| {
+            let project = Project::new(root?, &self.user);
+            let trust = TrustStore::new(&self.user, &project);
+            Some((Arc::new(project), trust))
+        });
+    }
+
+    /// The caller of a request, given the conversation that the request names.
+    pub fn caller(&self, conversation: Option<&str>) -> Caller {
+        self.process.within(conversation)
+    }
+
+    /// To be taken as each call arrives, in the order of arrival.
+    pub fn turn(&self) -> Turn {
+        self.calls.join()
+    }
+
+    /// The tools to list for `caller`.
+    pub fn surface(self: &Arc<Self>, caller: &Caller) -> Vec<Arc<Tool>> {
+        Context::new(self, self.view(), caller.clone(), None).visible_tools()
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        self.view().problems.clone()
+    }
+
+    /// Why a pack could not be served beside the built-in tools and the other packs of `lock`.
+    pub fn conflict(&self, manifest: &Manifest, lock: &Lock) -> Option<String> {
+        let mut catalog = self.built_in.clone();
+        let others = lock.packs.values().filter(|other| other.manifest.name != manifest.name);
+        for other in others {
+            catalog
+                .add(Pack::new(self.sandbox.clone(), other.manifest.clone(), Code::Embedded(&[])))
+                .ok();
+        }
+        catalog.conflict(manifest)
+    }
+
+    /// Looks at each file that the view rests on, so an edit counts from the very next call.
+    pub(crate) fn view(&self) -> Arc<View> {
+        let workspace = self.workspace.get().and_then(Option::as_ref);
+        let mut view = self.view.lock();
+        let inputs = Inputs {
+            config: self.config.current(workspace.map(|(project, _)| &**project)),
+            project: workspace.map(|(project, _)| project.clone()),
+            lock: workspace.map(|(project, _)| project.lock_file()),
+            trusted_digest: workspace.and_then(|(_, trust)| trust.recorded()),
+        };
+        if let Some(view) = view.as_ref().filter(|view| view.inputs.is_same(&inputs)) {
+            return view.clone();
+        }
+        let new = Arc::new(View::new(self, inputs, view.as_deref()));
+        view.insert(new).clone()
+    }
+}

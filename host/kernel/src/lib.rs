@@ -1,0 +1,29 @@
+//! The catalog, the surface, the gate and the kernel's own tools, behind one entry:
+//! [`Kernel::call`]. Knows no transport.
+
+mod arguments;
+mod call;
+mod catalog;
+mod context;
+mod failure;
+mod gate;
+mod grants;
+mod identity;
+mod kernel;
+mod pack_call;
+mod queue;
+mod surface;
+mod task_types;
+mod text;
+mod tool;
+mod tools;
+mod view;
+
+pub use call::{Answer, Request, UnknownTool};
+pub use catalog::schema_flaw;
+pub use failure::Failure;
+pub use identity::Caller;
+pub use kernel::{Bundled, Kernel, Options};
+pub use queue::Turn;
+pub use tool::Tool;
+pub use tools::INSTRUCTIONS;
