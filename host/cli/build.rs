@@ -1,0 +1,67 @@
+//! Compiles each pack under `packs/` to wasm32-wasip2 and embeds it.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, exit};
+use std::{env, fs};
+
+const TARGET: &str = "wasm32-wasip2";
+
+fn main() {
+    let path_in = |variable| PathBuf::from(env::var_os(variable).expect("cargo sets it"));
+    let (root, out) = (path_in("CARGO_MANIFEST_DIR").join("../.."), path_in("OUT_DIR"));
+    for input in ["packs", "wit", "host/manifest", "host/terms", "Cargo.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+    require_target();
+
+    let folders = fs::read_dir(root.join("packs")).expect("packs/ exists").flatten();
+    let folders = folders.filter(|folder| folder.path().join("Cargo.toml").exists());
+    let mut packs: Vec<_> = folders
+        .filter_map(|folder| folder.file_name().into_string().ok())
+        .filter(|name| name != "sdk")
+        .collect();
+    packs.sort();
+
+    // Beside the host's profiles, so that debug, release and clippy builds share one set of packs.
+    let target_dir =
+        out.ancestors().nth(4).expect("OUT_DIR lies in the target folder").join("packs");
+    build(&root, &target_dir, &packs);
+    println!("cargo::rustc-env=TRW_PACK_TARGET_DIR={}", target_dir.display());
+
+    let mut table = String::from("&[");
+    for pack in &packs {
+        let wasm = out.join(format!("{pack}.wasm"));
+        fs::copy(target_dir.join(format!("{TARGET}/pack/trw_pack_{pack}.wasm")), &wasm)
+            .expect("the pack was built");
+        write!(table, "({pack:?}, include_bytes!({wasm:?})),").expect("writing to a string");
+    }
+    fs::write(out.join("bundled.rs"), table + "]").expect("OUT_DIR is writable");
+}
+
+fn require_target() {
+    let rustc = env::var_os("RUSTC").expect("cargo sets it");
+    let output =
+        Command::new(rustc).args(["--print", "target-libdir", "--target", TARGET]).output();
+    if !output
+        .is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
+    {
+        eprintln!(
+            "The bundled packs need the {TARGET} target. Add it with:\n\n    rustup target add {TARGET}\n"
+        );
+        exit(1);
+    }
+}
+
+fn build(root: &Path, target_dir: &Path, packs: &[String]) {
+    let mut cargo = Command::new(env::var_os("CARGO").expect("cargo sets it"));
+    cargo.current_dir(root).args(["build", "--locked", "--profile", "pack", "--target", TARGET]);
+    cargo.arg("--target-dir").arg(target_dir);
+    cargo.args(packs.iter().map(|pack| format!("--package=trw-pack-{}", pack.replace('_', "-"))));
+    // The host's flags, its build folder and clippy's wrapper are not meant for the guests.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "").env("CARGO_BUILD_BUILD_DIR", target_dir);
+    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
+    if !cargo.status().is_ok_and(|status| status.success()) {
+        exit(1);
+    }
+}

@@ -1,0 +1,53 @@
+//! The command line.
+
+use clap::{ArgAction, Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
+
+use crate::commands::{pack, trust};
+use crate::launch::Launch;
+
+/// An MCP server that gives coding agents runs, project memory and sandboxed tools.
+///
+/// With no command it serves MCP on standard input and output.
+#[derive(Parser)]
+#[command(name = "trw-mcp", version)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) launch: Launch,
+    /// Serve on standard input and output, as is the default
+    #[arg(long, global = true)]
+    stdio: bool,
+    /// Log more to standard error; repeat for still more
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    verbose: u8,
+    /// The same as -v; the Python server's installer puts it in client configs
+    #[arg(long, global = true, hide = true)]
+    debug: bool,
+    /// Log only errors
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Serve MCP on standard input and output
+    Serve,
+    /// Review and accept this project's outside packs and raised limits
+    Trust(trust::Trust),
+    /// Add and lock packs
+    #[command(subcommand)]
+    Pack(pack::Pack),
+}
+
+impl Args {
+    pub(crate) fn log_level(&self) -> LevelFilter {
+        match self.verbose.max(self.debug.into()) {
+            0 if self.quiet => LevelFilter::ERROR,
+            0 => LevelFilter::WARN,
+            1 => LevelFilter::INFO,
+            _ => LevelFilter::DEBUG,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Turns flags and environment variables into a kernel, or into a project for a command.
+
+use std::env;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use trw_kernel::{Kernel, Options};
+use trw_state::config::{Config, Overrides, Sources};
+use trw_state::{Discovery, Project, UserDirs};
+
+use crate::bundled;
+
+#[derive(clap::Args)]
+pub(crate) struct Launch {
+    /// The project's folder [default: TRW_PROJECT_ROOT, else the nearest with .trw/ or .git]
+    #[arg(long, global = true, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// Which tools are listed, whatever the config says
+    #[arg(long, global = true, value_name = "MODE", value_parser = ["standard", "all"], ignore_case = true)]
+    tool_resolution_mode: Option<String>,
+    /// Never list or run these tools, besides those that the config denies
+    #[arg(long, global = true, value_name = "GLOB,...")]
+    deny_tools: Vec<String>,
+}
+
+/// What a command works on.
+pub(crate) struct Opened {
+    pub(crate) user: UserDirs,
+    pub(crate) project: Project,
+    pub(crate) config: Arc<Config>,
+}
+
+impl Launch {
+    pub(crate) fn kernel(&self) -> Result<Arc<Kernel>> {
+        let user = UserDirs::of_this_user()?;
+        let session = variable("TRW_SESSION_ID").map(|id| id.to_string_lossy().parse()).transpose();
+        Ok(Kernel::new(Options {
+            discovery: self.discovery(&user),
+            overrides: self.overrides(),
+            session: session.context("TRW_SESSION_ID")?,
+            bundled: bundled::packs(),
+            user,
+        })?)
+    }
+
+    pub(crate) fn kernel_for_serving(&self) -> Result<Arc<Kernel>> {
+        let kernel = self.kernel()?;
+        let problems: Vec<_> = kernel.problems().iter().map(ToString::to_string).collect();
+        let strict = variable("TRW_CONFIG_STRICT").is_some_and(|value| {
+            !["0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off))
+        });
+        if strict && !problems.is_empty() {
+            bail!(
+                "TRW_CONFIG_STRICT is set, and the config has problems:\n{}",
+                problems.join("\n")
+            );
+        }
+        problems.iter().take(20).for_each(|problem| tracing::warn!("{problem}"));
+        Ok(kernel)
+    }
+
+    pub(crate) fn open_project(&self) -> Result<Opened> {
+        let user = UserDirs::of_this_user()?;
+        let discovery = self.discovery(&user);
+        let root = discovery.at_start()?.or_else(|| discovery.with_roots(&[]));
+        let project = Project::new(
+            root.context("no project here: run this inside one, or pass --workspace DIR")?,
+            &user,
+        );
+        let config = Sources::new(&user, self.overrides()).current(Some(&project));
+        Ok(Opened { user, project, config })
+    }
+
+    fn discovery(&self, user: &UserDirs) -> Discovery {
+        Discovery {
+            named: self
+                .workspace
+                .clone()
+                .or_else(|| variable("TRW_PROJECT_ROOT").map(PathBuf::from)),
+            working_dir: env::current_dir().ok(),
+            client_dir: variable("CLAUDE_PROJECT_DIR").map(PathBuf::from),
+            home: user.home.clone(),
+        }
+    }
+
+    fn overrides(&self) -> Overrides {
+        let mode = self.tool_resolution_mode.clone().map(|mode| ("tool_resolution_mode", mode));
+        let denied =
+            (!self.deny_tools.is_empty()).then(|| ("deny_tools", self.deny_tools.join(",")));
+        mode.into_iter().chain(denied).collect()
+    }
+}
+
+/// An empty variable counts as unset: client configs often expand to one.
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}

@@ -1,0 +1,110 @@
+//! Keeps one client's tool list current.
+//!
+//! Claude Code and Gemini list again on a notice, but build their next model request without
+//! waiting for the answer. So the reply of the call that changed the list is held until they have it.
+
+use std::sync::{Arc, Once, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rmcp::{Peer, RoleServer};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use trw_kernel::{Caller, Kernel, Tool};
+
+const LONGEST_HOLD: Duration = Duration::from_millis(250);
+/// For the client to take in the list that it has fetched.
+const AFTER_LISTING: Duration = Duration::from_millis(50);
+/// For what no call of this client causes: a config edit, an expired grant, a run taken over.
+const POLL: Duration = Duration::from_millis(400);
+
+pub(super) struct Announcer {
+    kernel: Arc<Kernel>,
+    state: Mutex<State>,
+    has_listed: Notify,
+    polling: Once,
+}
+
+struct State {
+    /// `tools/list` names no conversation, so it is answered for the latest caller.
+    caller: Caller,
+    /// What the client has been sent, or told to fetch.
+    announced: Vec<Arc<Tool>>,
+    owes_listing: bool,
+    ignores_notices: bool,
+}
+
+impl Announcer {
+    pub(super) fn new(kernel: Arc<Kernel>) -> Arc<Self> {
+        let caller = kernel.caller(None);
+        let state = State {
+            announced: kernel.surface(&caller),
+            caller,
+            owes_listing: false,
+            ignores_notices: false,
+        };
+        Arc::new(Self {
+            kernel,
+            state: Mutex::new(state),
+            has_listed: Notify::new(),
+            polling: Once::new(),
+        })
+    }
+
+    pub(super) fn follow(self: &Arc<Self>, caller: &Caller, peer: &Peer<RoleServer>) {
+        self.state.lock().caller.clone_from(caller);
+        self.start_polling(peer);
+    }
+
+    pub(super) fn list(self: &Arc<Self>, peer: &Peer<RoleServer>) -> Vec<Arc<Tool>> {
+        self.start_polling(peer);
+        let mut state = self.state.lock();
+        state.announced = self.kernel.surface(&state.caller);
+        state.owes_listing = false;
+        self.has_listed.notify_waiters();
+        state.announced.clone()
+    }
+
+    pub(super) async fn announce_before_reply(&self, peer: &Peer<RoleServer>) {
+        let deadline = Instant::now() + LONGEST_HOLD;
+        let listed = self.has_listed.notified();
+        if !self.announce(peer).await {
+            return;
+        }
+        match timeout_at(deadline, listed).await {
+            Ok(()) => sleep_until(deadline.min(Instant::now() + AFTER_LISTING)).await,
+            Err(_) => self.state.lock().ignores_notices = true,
+        }
+    }
+
+    /// Sends a notice if the list has changed. True if the client is expected to list again.
+    async fn announce(&self, peer: &Peer<RoleServer>) -> bool {
+        let (has_changed, will_list) = {
+            let mut state = self.state.lock();
+            let surface = self.kernel.surface(&state.caller);
+            let has_changed = !surface
+                .iter()
+                .map(|tool| tool.listing())
+                .eq(state.announced.iter().map(|tool| tool.listing()));
+            state.announced = surface;
+            state.owes_listing |= has_changed;
+            (has_changed, state.owes_listing && !state.ignores_notices)
+        };
+        if has_changed {
+            peer.notify_tool_list_changed().await.ok();
+        }
+        will_list
+    }
+
+    fn start_polling(self: &Arc<Self>, peer: &Peer<RoleServer>) {
+        self.polling.call_once(|| drop(tokio::spawn(poll(Arc::downgrade(self), peer.clone()))));
+    }
+}
+
+async fn poll(announcer: Weak<Announcer>, peer: Peer<RoleServer>) {
+    loop {
+        sleep(POLL).await;
+        let Some(announcer) = announcer.upgrade() else { return };
+        announcer.announce(&peer).await;
+    }
+}
