@@ -1,0 +1,17 @@
+//! End-to-end tests: the real binary, real components, real files.
+
+mod arguments;
+mod cache;
+mod capabilities;
+mod config;
+mod gate;
+mod grants;
+mod main_job;
+mod outside_packs;
+mod pack_faults;
+mod protocol;
+mod runs;
+mod search;
+mod shutdown;
+mod support;
+mod workspace;
