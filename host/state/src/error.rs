@@ -18,6 +18,11 @@ pub enum Error {
     Malformed { path: String, reason: String },
     #[error("{what} is beyond the limit of {limit}")]
     TooLarge { what: String, limit: String },
+    /// `reason` is a short name for programs.
+    #[error("{message}")]
+    Refused { reason: &'static str, message: String },
+    #[error("the search index failed: {0}")]
+    Index(#[from] rusqlite::Error),
     #[error("the call was stopped")]
     Stopped,
 }

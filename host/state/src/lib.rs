@@ -1,10 +1,11 @@
-//! What is on disk: the workspace, config, trust, runs and pins. Knows no MCP and no WebAssembly.
+//! What is on disk: the workspace, config, trust, runs, pins and learnings. Knows no MCP and no WebAssembly.
 
 pub mod config;
 mod discovery;
 mod error;
 mod folder;
 mod jsonl;
+pub mod learnings;
 mod nearest;
 mod outside_packs;
 mod pins;

@@ -1,9 +1,10 @@
 //! One workspace, and the stores that live in its `.trw/`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use crate::config::Config;
+use crate::learnings::{Memory, MemoryCache};
 use crate::pins::PinStore;
 use crate::runs::{RunCache, Runs};
 use crate::stamp::Watched;
@@ -17,12 +18,14 @@ const NEVER_COMMITTED: [&str; 3] = ["credentials.yaml", "runtime/", ".*.tmp"];
 pub struct Project {
     pub(crate) folder: Folder,
     pub(crate) pins: PinStore,
+    pub(crate) memory: MemoryCache,
     pub(crate) run_cache: RunCache,
     pub(crate) lock_file: Watched<Arc<crate::outside_packs::LockFile>>,
     pub tree: Tree,
     /// This workspace's own part of the user's cache folder.
     pub cache: Folder,
     gitignore: Watched<()>,
+    first_write: Once,
 }
 
 impl Project {
@@ -33,6 +36,8 @@ impl Project {
             cache: Folder::private(user.cache.absolute(&format!("workspaces/{}", key_of(&folder)))),
             tree: Tree::new(folder.clone(), &user.home),
             pins: PinStore::default(),
+            memory: MemoryCache::default(),
+            first_write: Once::new(),
             run_cache: RunCache::default(),
             lock_file: Watched::default(),
             gitignore: Watched::default(),
@@ -46,6 +51,10 @@ impl Project {
 
     pub fn pins(&self) -> Pins<'_> {
         Pins::of(self)
+    }
+
+    pub fn memory(&self) -> Memory<'_> {
+        Memory::of(self)
     }
 
     pub fn runs<'a>(&'a self, config: &'a Config) -> Runs<'a> {
@@ -70,6 +79,10 @@ impl Project {
             content.extend(format!("{}\n", missing.join("\n")).bytes());
             self.folder.replace(GITIGNORE, &content)
         })?;
+        // A failure here must not cost a checkpoint. Each write of a learning tries again.
+        self.first_write.call_once(|| {
+            self.memory().write_out_python_rows().unwrap_or_else(|error| tracing::warn!("{error}"))
+        });
         Ok(&self.folder)
     }
 }

@@ -17,12 +17,9 @@ pub fn terms(text: &str) -> Vec<String> {
     collect(text, Purpose::Document)
 }
 
-/// The distinct terms of a query, sorted.
+/// The terms of a query. Repeats stay, because a long query stresses what it is about by them.
 pub fn query_terms(text: &str) -> Vec<String> {
-    let mut terms = collect(text, Purpose::Query);
-    terms.sort_unstable();
-    terms.dedup();
-    terms
+    collect(text, Purpose::Query)
 }
 
 fn collect(text: &str, purpose: Purpose) -> Vec<String> {
@@ -125,7 +122,7 @@ mod tests {
 
     #[test]
     fn a_query_asks_for_pairs_of_ideographs_unless_it_has_only_one() {
-        assert_eq!(query_terms("数据库"), ["据库", "数据"]);
+        assert_eq!(query_terms("数据库"), ["数据", "据库"]);
         assert_eq!(query_terms("猫"), ["猫"]);
     }
 }

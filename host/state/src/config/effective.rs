@@ -146,6 +146,45 @@ impl Config {
         self.layers.iter().any(|layer| layer.unguarded)
     }
 
+    /// The values that count. A pack's settings may hold secrets, so only their names are given.
+    pub fn to_public_json(&self) -> Value {
+        let mut values = serde_json::json!({
+            "tool_resolution_mode": self.tool_resolution_mode,
+            "task_packs": self.task_packs,
+            "deny_tools": [],
+            "deliver_gate_mode": self.deliver_gate_mode,
+            "deliver_gate_task_type_overrides": self.deliver_gate_task_type_overrides,
+            "review_gate_mode": self.review_gate_mode,
+            "runs_root": self.runs_root,
+            "pin_ttl_hours": self.pin_ttl.as_secs_f64() / 3600.0,
+            "packs": {},
+        });
+        let mut denied = Vec::new();
+        for (_, entry) in self.entries() {
+            let packs = &mut values["packs"];
+            match &entry.setting {
+                Setting::DenyTools(globs) => denied.extend(globs.iter().map(Glob::glob)),
+                Setting::PackEnabled(pack, enabled) => {
+                    packs[pack.as_str()]["enabled"] = (*enabled).into()
+                }
+                Setting::PackMemory(pack, mb) => {
+                    packs[pack.as_str()]["limits"]["memory_mb"] = (*mb).into()
+                }
+                Setting::PackTimeout(pack, seconds) => {
+                    packs[pack.as_str()]["limits"]["timeout_seconds"] = (*seconds).into()
+                }
+                Setting::PackSettings(pack, settings) => {
+                    settings.keys().for_each(|name| {
+                        packs[pack.as_str()]["settings"][name] = "(hidden)".into()
+                    });
+                }
+                _ => {}
+            }
+        }
+        values["deny_tools"] = denied.into();
+        values
+    }
+
     /// Every good value with its dotted key, lowest layer first.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
         self.layers

@@ -91,7 +91,7 @@ impl Run {
     }
 
     pub(super) fn load(folder: &Folder, path: &str, id: &RunId) -> Result<Self> {
-        let stored: Stored = read_record(folder, path)?;
+        let (_, stored): (_, Stored) = read_record(folder, path)?;
         if stored.run_id != id.as_str() {
             let reason = format!("its run_id {:?} is not the name of its folder", stored.run_id);
             return Err(Error::malformed(&file_in(path, "run.yaml"), reason));
@@ -130,10 +130,12 @@ impl Run {
 
     fn set_state(&self, project: &Project, status: &str, phase: &str) -> Result<()> {
         let folder = project.for_writing()?;
-        let mut record: Object = read_record(folder, &self.path)?;
-        record.insert("status".into(), status.into());
-        record.insert("phase".into(), phase.into());
-        folder.replace(&self.file("run.yaml"), yaml::to_yaml(&record).as_bytes())
+        let (bytes, record) = read_record(folder, &self.path)?;
+        let changes = [("status".to_owned(), status.into()), ("phase".to_owned(), phase.into())];
+        folder.replace(
+            &self.file("run.yaml"),
+            yaml::with_changes(&bytes, record, Object::from_iter(changes)).as_bytes(),
+        )
     }
 
     pub fn last_activity(&self, project: &Project) -> SystemTime {
@@ -148,10 +150,15 @@ pub(super) fn file_in(run_path: &str, name: &str) -> String {
     format!("{run_path}/meta/{name}")
 }
 
-fn read_record<T: serde::de::DeserializeOwned>(folder: &Folder, run_path: &str) -> Result<T> {
+fn read_record<T: serde::de::DeserializeOwned>(
+    folder: &Folder,
+    run_path: &str,
+) -> Result<(Vec<u8>, T)> {
     let path = file_in(run_path, "run.yaml");
     match folder.read(&path, yaml::MAX_BYTES)? {
-        Some(bytes) => yaml::parse(&bytes).map_err(|error| Error::malformed(&path, error)),
+        Some(bytes) => yaml::parse(&bytes)
+            .map_err(|error| Error::malformed(&path, error))
+            .map(|record| (bytes, record)),
         None => Err(Error::NotFound { path }),
     }
 }

@@ -1,0 +1,83 @@
+//! Recognises text that evidently holds a credential. Learnings get committed.
+
+use std::sync::LazyLock;
+
+use regex::bytes::RegexSet;
+use serde_json::Value;
+
+/// Only forms that are unmistakable, so that prose about keys and tokens passes.
+const FORMS: &[(&str, &str)] = &[
+    (
+        "a private key",
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s*[\r\n]\s*\S|(\s|\\n)*[A-Za-z0-9+/]{20})",
+    ),
+    ("a PuTTY private key", r"PuTTY-User-Key-File-\d: "),
+    ("an age secret key", r"AGE-SECRET-KEY-1[0-9A-Z]{20}"),
+    ("an AWS access key", r"\b(AKIA|ASIA)[0-9A-Z]{16}\b"),
+    ("an AWS secret key", r#"(?i)aws_secret_access_key["']?\s*[=:]\s*["']?[a-z0-9+/]{40}"#),
+    ("a GitHub token", r"\b(gh[pousr]_[A-Za-z0-9]{30}|github_pat_[A-Za-z0-9_]{30})"),
+    ("a GitLab token", r"\bglpat-[A-Za-z0-9_-]{20}"),
+    (
+        "a Slack token",
+        r"\bxox[abeprs]-[0-9][A-Za-z0-9-]{12}|hooks\.slack\.com/services/T\w+/B\w+/\w{20}",
+    ),
+    ("a Stripe key", r"\b([sr]k_(live|test)|whsec)_[A-Za-z0-9]{20}"),
+    ("a model provider's API key", r"\bsk-((ant|proj|svcacct)-[A-Za-z0-9_-]{24}|[A-Za-z0-9]{32})"),
+    ("a Google API key", r"\bAIza[A-Za-z0-9_-]{35}"),
+    ("a package registry's token", r"\b((npm|hf)_[A-Za-z0-9]{34}|pypi-AgE[A-Za-z0-9_-]{30})"),
+    ("a SendGrid key", r"\bSG\.[A-Za-z0-9_-]{22}\.[A-Za-z0-9_-]{40}"),
+    ("a signed JSON web token", r"\beyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16}"),
+];
+
+static MATCHER: LazyLock<RegexSet> = LazyLock::new(|| {
+    RegexSet::new(FORMS.iter().map(|(_, pattern)| format!("(?-u){pattern}")))
+        .expect("valid patterns")
+});
+
+/// What kind of credential `value` holds, at any depth.
+pub(super) fn credential_in(value: &Value) -> Option<&'static str> {
+    let in_text =
+        |text: &str| MATCHER.matches(text.as_bytes()).iter().next().map(|form| FORMS[form].0);
+    match value {
+        Value::String(text) => in_text(text),
+        Value::Array(items) => items.iter().find_map(credential_in),
+        Value::Object(members) => {
+            members.iter().find_map(|(key, member)| in_text(key).or_else(|| credential_in(member)))
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::credential_in;
+
+    #[test]
+    fn credentials_are_recognised_and_prose_about_them_is_not() {
+        // Put together here, so that no scanner takes this file for a leak.
+        let token = |prefix: &str, length: usize| {
+            format!("use {prefix}{} here", &"A1B2C3D4E5".repeat(5)[..length])
+        };
+        let header = ["-----BEGIN", "RSA PRIVATE KEY-----"].join(" ");
+        for text in [
+            format!("{header}\nMIIE"),
+            token(&format!("{header}\\n"), 40),
+            token("AKIA", 16),
+            token("ghp_", 36),
+            token("xoxb-1", 20),
+            token("sk_live_", 24),
+            token("sk-ant-api03-", 40),
+            token("AIza", 35),
+        ] {
+            assert!(credential_in(&vec![text.as_str()].into()).is_some(), "{text}");
+        }
+        for text in [
+            format!("The file starts with {header} and must have mode 600"),
+            "Tokens start with ghp_ or sk-ant-; read AWS_SECRET_ACCESS_KEY from the vault".into(),
+            "task-sk-learn-pipeline-needs-a-fixed-random-seed-for-tests".into(),
+            "Reverted in 3ba159b6e3e46c46a2d31e6e0f0eb290ec14aca3, mail bob@example.com at 10.0.0.1".into(),
+        ] {
+            assert_eq!(credential_in(&text.as_str().into()), None, "{text}");
+        }
+    }
+}
