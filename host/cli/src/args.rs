@@ -3,7 +3,7 @@
 use clap::{ArgAction, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::commands::{pack, trust};
+use crate::commands::{export, import, pack, trust};
 use crate::launch::Launch;
 
 /// An MCP server that gives coding agents runs, project memory and sandboxed tools.
@@ -36,6 +36,10 @@ pub(crate) enum Command {
     Serve,
     /// Review and accept this project's outside packs and raised limits
     Trust(trust::Trust),
+    /// Write out the project's learnings, as JSON or CSV
+    Export(export::Export),
+    /// Add the learnings of an export, ours or the Python server's, that the project lacks
+    ImportLearnings(import::Import),
     /// Add and lock packs
     #[command(subcommand)]
     Pack(pack::Pack),

@@ -60,6 +60,11 @@ impl Launch {
         Ok(kernel)
     }
 
+    /// For the commands that also take the project's folder as an argument.
+    pub(crate) fn in_folder(self, folder: Option<PathBuf>) -> Self {
+        Self { workspace: folder.or(self.workspace), ..self }
+    }
+
     pub(crate) fn open_project(&self) -> Result<Opened> {
         let user = UserDirs::of_this_user()?;
         let discovery = self.discovery(&user);

@@ -34,6 +34,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
     match command {
         None | Some(Command::Serve) => stdio::serve(launch.kernel_for_serving()?).await,
         Some(Command::Trust(trust)) => trust.run(&launch),
+        Some(Command::Export(export)) => export.run(launch),
+        Some(Command::ImportLearnings(import)) => import.run(launch),
         Some(Command::Pack(pack)) => pack.run(&launch).await,
     }
 }

@@ -48,8 +48,8 @@ pub(crate) fn check(tool: &Tool, mut arguments: Object) -> Result<Object> {
     if !tool.takes(GEMINI_ARGUMENT) {
         arguments.shift_remove(GEMINI_ARGUMENT);
     }
-    mend_members(&tool.input_schema, &mut arguments);
-    let validator = tool.validator.get_or_init(|| compile(&tool.input_schema)).as_ref();
+    mend_members(tool.accepted_schema(), &mut arguments);
+    let validator = tool.validator.get_or_init(|| compile(tool.accepted_schema())).as_ref();
     let validator = validator.map_err(|error| {
         Failure::pack_failed(format!("The schema of {} is invalid: {error}", tool.name))
             .step("Tell the pack's author.")

@@ -9,7 +9,7 @@ pub(crate) type Result<T> = std::result::Result<T, Failure>;
 #[derive(Debug, Clone)]
 pub struct Failure {
     code: Cow<'static, str>,
-    pub(crate) message: String,
+    pub message: String,
     next_steps: Vec<String>,
     /// Result keys that stand beside `error`.
     beside: Vec<(&'static str, Value)>,
@@ -78,6 +78,12 @@ impl From<trw_state::Error> for Failure {
             Error::TooLarge { .. } => {
                 Self::limit_exceeded(message).step("Make it smaller, then call again.")
             }
+            Error::Refused { reason, .. } => Self::invalid_arguments(message)
+                .step(
+                    "Reword it and call again. Of a secret, say where it is kept, not what it is.",
+                )
+                .with("status", "rejected")
+                .with("reason", reason),
             Error::Outside { .. } => Self::storage_failed(message)
                 .step("Replace the link with a real file or folder, then call again."),
             Error::Malformed { .. } => {

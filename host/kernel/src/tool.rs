@@ -15,6 +15,8 @@ pub struct Tool {
     pub description: String,
     pub input_schema: Arc<Object>,
     pub effect: Effect,
+    /// The schema with the arguments that are taken but not listed, if there are any.
+    pub(crate) full_schema: Option<Object>,
     pub(crate) provider: Provider,
     pub(crate) queue: Queue,
     pub(crate) validator: OnceLock<std::result::Result<jsonschema::Validator, String>>,
@@ -31,13 +33,18 @@ pub(crate) enum Provider {
 }
 
 impl Tool {
-    pub(crate) fn new(spec: ToolSpec, provider: Provider) -> Arc<Self> {
-        let ToolSpec { name, description, effect, input_schema } = spec;
+    pub(crate) fn new(spec: ToolSpec, unlisted: &[&str], provider: Provider) -> Arc<Self> {
+        let ToolSpec { name, description, effect, mut input_schema } = spec;
+        let full_schema = (!unlisted.is_empty()).then(|| input_schema.clone());
+        if let Some(Value::Object(properties)) = input_schema.get_mut("properties") {
+            properties.retain(|name, _| !unlisted.contains(&name.as_str()));
+        }
         let input_schema = Arc::new(input_schema);
         Arc::new(Self {
             name,
             description,
             input_schema,
+            full_schema,
             effect,
             provider,
             queue: Queue::default(),
@@ -50,7 +57,7 @@ impl Tool {
         let mut spec = spec.clone();
         let properties = spec.input_schema.entry("properties").or_insert(json!({}));
         properties[RUN_ID_ARGUMENT] = json!({"type": "string"});
-        Self::new(spec, Provider::Pack(pack.clone()))
+        Self::new(spec, &[], Provider::Pack(pack.clone()))
     }
 
     /// All that a client is told of the tool, for telling whether a list has changed.
@@ -74,12 +81,16 @@ impl Tool {
     }
 
     pub(crate) fn writes_to_run(&self) -> bool {
-        self.records_with(Capability::writes)
+        self.records_with(Capability::writes_to_run)
     }
 
     fn records_with(&self, wanted: impl Fn(&Capability) -> bool) -> bool {
         self.effect == Effect::Record
             && self.pack().is_some_and(|pack| pack.manifest().capabilities.iter().any(wanted))
+    }
+
+    pub(crate) fn accepted_schema(&self) -> &Object {
+        self.full_schema.as_ref().unwrap_or(&self.input_schema)
     }
 
     pub(crate) fn takes(&self, argument: &str) -> bool {

@@ -11,6 +11,8 @@ pub enum Capability {
     Workspace,
     /// The run's record and events.
     Run(Access),
+    /// The project's learnings.
+    Memory(Access),
     /// Record these kinds of evidence for the delivery gate.
     Evidence(Vec<EvidenceKind>),
     /// A private, disposable key-value store.
@@ -38,6 +40,7 @@ impl Capability {
         match self {
             Self::Workspace => "workspace",
             Self::Run(_) => "run",
+            Self::Memory(_) => "memory",
             Self::Evidence(_) => "evidence",
             Self::Cache => "cache",
         }
@@ -45,7 +48,9 @@ impl Capability {
 
     pub fn covers(&self, wanted: &Self) -> bool {
         match (self, wanted) {
-            (Self::Run(held), Self::Run(wanted)) => held >= wanted,
+            (Self::Run(held), Self::Run(wanted)) | (Self::Memory(held), Self::Memory(wanted)) => {
+                held >= wanted
+            }
             (Self::Evidence(held), Self::Evidence(wanted)) => {
                 wanted.iter().all(|kind| held.contains(kind))
             }
@@ -55,6 +60,10 @@ impl Capability {
 
     /// Whether using it changes something that outlasts the caches.
     pub fn writes(&self) -> bool {
+        self.writes_to_run() || *self == Self::Memory(Access::Write)
+    }
+
+    pub fn writes_to_run(&self) -> bool {
         matches!(self, Self::Run(Access::Write) | Self::Evidence(_))
     }
 }
@@ -63,8 +72,8 @@ impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.interface())?;
         match self {
-            Self::Run(Access::Read) => f.write_str(" (read)"),
-            Self::Run(Access::Write) => f.write_str(" (write)"),
+            Self::Run(Access::Read) | Self::Memory(Access::Read) => f.write_str(" (read)"),
+            Self::Run(Access::Write) | Self::Memory(Access::Write) => f.write_str(" (write)"),
             Self::Evidence(kinds) => kinds.iter().try_for_each(|kind| write!(f, " ({kind})")),
             Self::Workspace | Self::Cache => Ok(()),
         }

@@ -36,7 +36,7 @@ pub(crate) fn may_use(
 mod tests {
     use serde_json::json;
     use trw_manifest::Access::{Read, Write};
-    use trw_manifest::Capability::{Cache, Evidence, Run, Workspace};
+    use trw_manifest::Capability::{Cache, Evidence, Memory, Run, Workspace};
     use trw_manifest::EvidenceKind::{Build, Review};
 
     use super::*;
@@ -56,6 +56,10 @@ mod tests {
             (vec![Run(Write)], Effect::Read, Run(Read), true),
             (vec![Run(Write)], Effect::Read, Run(Write), false),
             (vec![Run(Write)], Effect::Record, Run(Write), true),
+            (vec![Run(Write)], Effect::Record, Memory(Read), false),
+            (vec![Memory(Read)], Effect::Record, Memory(Write), false),
+            (vec![Memory(Write)], Effect::Read, Memory(Write), false),
+            (vec![Memory(Write)], Effect::Record, Memory(Write), true),
             (vec![Evidence(vec![Review])], Effect::Record, Evidence(vec![Build]), false),
             (vec![Evidence(vec![Build, Review])], Effect::Record, Evidence(vec![Build]), true),
             (vec![Evidence(vec![Build])], Effect::Read, Evidence(vec![Build]), false),

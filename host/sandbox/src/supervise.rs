@@ -26,10 +26,7 @@ pub(crate) async fn supervise<T: Send + 'static, Job: Future<Output = ()> + Send
     let thread = tokio::task::spawn_blocking(move || Handle::current().block_on(job).unwrap_or(()));
     let mut leash = Leash { engine, stop, thread: Some(thread) };
     let started = Instant::now();
-    while answer.is_empty()
-        && started.elapsed() < WORTH_STAYING_AWAKE
-        && std::env::var_os("NOSPIN").is_none()
-    {
+    while answer.is_empty() && started.elapsed() < WORTH_STAYING_AWAKE {
         tokio::task::yield_now().await;
     }
     let answer = tokio::time::timeout(timeout, answer).await;

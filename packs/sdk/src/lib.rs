@@ -40,6 +40,7 @@ mod error;
 pub mod evidence;
 mod export;
 pub mod host;
+pub mod memory;
 pub mod run;
 pub mod workspace;
 

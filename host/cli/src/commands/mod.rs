@@ -1,6 +1,9 @@
 //! The commands for people.
 
+pub(crate) mod export;
+pub(crate) mod import;
 pub(crate) mod pack;
+mod spreadsheet;
 pub(crate) mod trust;
 
 use std::io::{IsTerminal, Write, stdin, stdout};

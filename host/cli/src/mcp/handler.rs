@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, RequestMetaObject, Resource, ResourceContents,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use tokio::sync::OnceCell;
-use trw_kernel::{Kernel, Request, Turn, UnknownTool};
+use trw_kernel::{Caller, Kernel, RESOURCES, Request, Turn, UnknownTool};
 use trw_manifest::Effect;
 
 use super::announcer::Announcer;
@@ -43,6 +44,10 @@ impl Handler {
         Self { announcer: Announcer::new(kernel.clone()), kernel, roots_offered: OnceCell::new() }
     }
 
+    fn caller(&self, meta: &RequestMetaObject) -> Caller {
+        self.kernel.caller(CONVERSATION_KEYS.iter().find_map(|key| meta.get(*key)?.as_str()))
+    }
+
     async fn settle_workspace(&self, peer: &Peer<RoleServer>) {
         if self.kernel.wants_roots() {
             self.roots_offered
@@ -55,7 +60,11 @@ impl Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(
-            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build(),
+            ServerCapabilities::builder()
+                .enable_resources()
+                .enable_tools()
+                .enable_tool_list_changed()
+                .build(),
         )
         .with_server_info(Implementation::new("trw", env!("CARGO_PKG_VERSION")))
         .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
@@ -81,6 +90,36 @@ impl ServerHandler for Handler {
         Ok(ListToolsResult::with_all_items(tools.iter().map(|tool| listed(tool)).collect()))
     }
 
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let listed = RESOURCES.iter().map(|resource| {
+            Resource::new(resource.uri, resource.name)
+                .with_description(resource.description)
+                .with_mime_type(resource.media_type)
+        });
+        Ok(ListResourcesResult::with_all_items(listed.collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let resource = RESOURCES.iter().find(|resource| resource.uri == request.uri);
+        let resource = resource
+            .ok_or_else(|| ErrorData::resource_not_found("there is no such resource", None))?;
+        self.settle_workspace(&context.peer).await;
+        let text = self.kernel.read(resource, self.caller(&context.meta)).await;
+        let text = text.map_err(|failure| ErrorData::internal_error(failure.message, None))?;
+        Ok(ReadResourceResult::new(vec![
+            ResourceContents::text(text, resource.uri).with_mime_type(resource.media_type),
+        ])
+        .into())
+    }
+
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
@@ -89,8 +128,7 @@ impl ServerHandler for Handler {
         let RequestContext { ct, meta, extensions, peer, .. } = context;
         let arrival = extensions.get::<Arrival>().and_then(|arrival| arrival.0.lock().take());
         self.settle_workspace(&peer).await;
-        let caller =
-            self.kernel.caller(CONVERSATION_KEYS.iter().find_map(|key| meta.get(*key)?.as_str()));
+        let caller = self.caller(&meta);
         self.announcer.follow(&caller, &peer);
         let request = Request {
             tool: call.name.into_owned(),

@@ -42,6 +42,8 @@ impl Described for Deliver {
         a passing trw_build_check made after the last edit.";
     const EFFECT: Effect = Effect::Record;
     const READS_EVIDENCE: bool = true;
+    /// Steps that this server never takes.
+    const UNLISTED: &[&str] = &["skip_reflect", "skip_index_sync"];
 }
 
 impl Run for Deliver {

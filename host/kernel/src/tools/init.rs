@@ -29,6 +29,14 @@ pub(super) struct Init {
     #[serde(default)]
     #[schemars(length(max = 100), inner(length(max = 200)))]
     prd_scope: Vec<String>,
+    run_type: Option<RunType>,
+}
+
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum RunType {
+    Implementation,
+    Research,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,6 +53,7 @@ impl Described for Init {
         more tools, which the result describes. Later calls act on this run unless they pass another run_id.";
     const EFFECT: Effect = Effect::Record;
     const RUN_SCOPED: bool = false;
+    const UNLISTED: &[&str] = &["run_type"];
 }
 
 impl Run for Init {
@@ -107,8 +116,10 @@ impl Init {
             };
             let inferred =
                 task_types::infer(&format!("{} {}", self.task_name, self.objective), is_gated);
+            let usual =
+                if self.run_type == Some(RunType::Research) { "research" } else { "coding" };
             return Ok(inferred
-                .map_or((task_types::built_in("coding"), "default"), |found| (found, "keyword")));
+                .map_or((task_types::built_in(usual), "default"), |found| (found, "keyword")));
         };
         let known = task_types::known(&context.view);
         let task_type = asked

@@ -6,7 +6,9 @@ mod deliver;
 mod dispatch;
 mod find_tools;
 mod init;
-mod report;
+mod learn;
+mod recall;
+pub(crate) mod report;
 mod request_tool_access;
 mod session_start;
 mod status;
@@ -27,8 +29,9 @@ use crate::{Failure, Tool};
 /// Codex shows only the first 250 characters up front, so the loop comes first.
 pub const INSTRUCTIONS: &str = "\
 Call trw_session_start first, and again after a compaction. Open a run with trw_init: its task_type \
-adds tools. Note progress with trw_checkpoint. Run the tests, report them with trw_build_check, and \
-finish with trw_deliver.
+adds tools. Save progress with trw_checkpoint and lessons with trw_learn. Report test results with \
+trw_build_check, then call trw_deliver.
+trw_recall searches what earlier sessions learned.
 If a tool that a result names is not in your list, call it through trw_call. trw_find_tools searches \
 the hidden tools and trw_request_tool_access unlocks one. A sub-agent passes its run_id on every call.";
 
@@ -39,10 +42,12 @@ pub(crate) fn all() -> Vec<Arc<Tool>> {
         entry::<adopt_run::AdoptRun>(),
         entry::<status::Status>(),
         entry::<checkpoint::Checkpoint>(),
+        entry::<learn::Learn>(),
+        entry::<recall::Recall>(),
         entry::<deliver::Deliver>(),
         entry::<find_tools::FindTools>(),
         entry::<request_tool_access::RequestToolAccess>(),
-        Tool::new(spec::<dispatch::Dispatch>(), Provider::Dispatcher),
+        Tool::new(spec::<dispatch::Dispatch>(), &[], Provider::Dispatcher),
     ]
 }
 
@@ -53,6 +58,9 @@ trait Described: DeserializeOwned + JsonSchema {
     /// Takes `run_id`, which the call path turns into the context's run.
     const RUN_SCOPED: bool = true;
     const READS_EVIDENCE: bool = false;
+    /// The Python server's arguments that its instruction files teach agents to send. They work,
+    /// and are not worth their room in the list. One that the struct lacks takes any value.
+    const UNLISTED: &[&str] = &[];
 }
 
 trait Run: Described {
@@ -64,13 +72,18 @@ fn spec<T: Described>() -> ToolSpec {
     if T::RUN_SCOPED {
         input_schema["properties"][RUN_ID_ARGUMENT] = json!({"type": "string"});
     }
+    if let Some(Value::Object(properties)) = input_schema.get_mut("properties") {
+        for name in T::UNLISTED {
+            properties.entry(*name).or_insert(json!({}));
+        }
+    }
     let name = T::NAME.parse().expect("a valid name");
     ToolSpec { name, description: T::DESCRIPTION.into(), effect: T::EFFECT, input_schema }
 }
 
 fn entry<T: Run>() -> Arc<Tool> {
     let run = |context: &Context, arguments| parse::<T>(arguments)?.run(context);
-    Tool::new(spec::<T>(), Provider::Kernel { run, reads_evidence: T::READS_EVIDENCE })
+    Tool::new(spec::<T>(), T::UNLISTED, Provider::Kernel { run, reads_evidence: T::READS_EVIDENCE })
 }
 
 fn parse<T: Described>(arguments: Object) -> Result<T> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Value, json};
+use trw_state::learnings::{Learning, Memory};
 use trw_state::runs::Run;
 
 use crate::context::Context;
@@ -25,7 +26,7 @@ fn excerpt(text: &str, bytes: usize, run: &Run, file: &str) -> String {
 }
 
 /// What it takes to carry on with a run, with texts of up to `bytes`.
-pub(super) fn run(context: &Context, run: &Run, bytes: usize) -> Result<Value> {
+pub(crate) fn run(context: &Context, run: &Run, bytes: usize) -> Result<Value> {
     let checkpoint = run.last_checkpoint(context.project()?)?.map(|last| {
         json!({"ts": last.ts, "message": excerpt(&last.message, bytes, run, "checkpoints.jsonl")})
     });
@@ -64,6 +65,31 @@ pub(super) fn opened(
         result["hint"] = "If these tools are not in your list, call them through trw_call.".into();
     }
     Ok(result)
+}
+
+/// A learning's id, summary, tags, impact and status, in about 500 bytes at most.
+pub(super) fn headline(learning: &Learning) -> Value {
+    json!({
+        "id": learning.id,
+        "summary": clip(&learning.summary, 300),
+        "tags": fitting(learning.tags.iter().map(|tag| json!(clip(tag, 50))), 100),
+        "impact": learning.impact,
+        "status": clip(&learning.status, 30),
+    })
+}
+
+/// The learning files that could not be read, if there are any.
+pub(super) fn skipped_files(memory: Memory<'_>) -> Result<Value> {
+    let all = memory.skipped()?;
+    let shown = fitting(
+        all.iter().map(|file| json!({"path": file.path, "reason": clip(&file.reason, 300)})),
+        1000,
+    );
+    Ok(if all.is_empty() {
+        json!({})
+    } else {
+        json!({"skipped_files": shown, "skipped_count": all.len()})
+    })
 }
 
 /// The config's problems, and what else keeps the server from working as set up.

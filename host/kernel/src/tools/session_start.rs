@@ -4,20 +4,32 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use trw_manifest::Effect;
+use trw_state::learnings::{Memory, Query};
 
 use super::{Described, Run, report};
 use crate::context::Context;
 use crate::failure::Result;
+use crate::text::{clip, fitting};
 
 const CANDIDATES: usize = 5;
+const LEARNINGS: usize = 8;
+const ANSWER_BYTES: usize = 9500;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct SessionStart {}
+pub(super) struct SessionStart {
+    /// The task at hand, to put the learnings about it first.
+    #[serde(default)]
+    #[schemars(length(max = 4000))]
+    query: String,
+    #[serde(default)]
+    verbose: bool,
+}
 
 impl Described for SessionStart {
     const NAME: &str = "trw_session_start";
-    const DESCRIPTION: &str = "Call first, and again after a restart or compaction. Returns your open \
-        run with its objective and last checkpoint, and runs that can be resumed.";
+    const DESCRIPTION: &str = "Call first, and again after a restart or compaction. Returns the best learnings, \
+        your open run with its objective and last checkpoint, and runs that can be resumed.";
+    const UNLISTED: &[&str] = &["verbose"];
     const EFFECT: Effect = Effect::Read;
 }
 
@@ -54,6 +66,43 @@ impl Run for SessionStart {
             result["skipped_runs"] =
                 unfinished.unreadable.iter().take(3).map(ToString::to_string).collect();
         }
+        let memory = project.memory();
+        memory.rescan()?;
+        report::extend(&mut result, report::skipped_files(memory)?);
+        let room = ANSWER_BYTES.saturating_sub(result.to_string().len());
+        let topic = if self.query.trim().is_empty() {
+            open.map_or("", |run| &run.objective)
+        } else {
+            &self.query
+        };
+        report::extend(&mut result, self.learnings(memory, &clip(topic, 1000), room)?);
         Ok(result)
+    }
+}
+
+impl SessionStart {
+    /// Those about `topic` first, then the most important.
+    fn learnings(&self, memory: Memory<'_>, topic: &str, room: usize) -> Result<Value> {
+        let (most, room) = if self.verbose { (25, usize::MAX) } else { (LEARNINGS, room) };
+        let search = |text: &str, limit| {
+            memory.search(&Query { text: text.into(), limit, ..Query::active() })
+        };
+        let best = search("", most)?;
+        let about = if topic.is_empty() { None } else { Some(search(topic, most - 2)?) };
+        let mut chosen: Vec<_> = about.iter().flat_map(|found| &found.learnings).collect();
+        let others: Vec<_> =
+            best.learnings.iter().filter(|learning| !chosen.contains(learning)).collect();
+        chosen.extend(others);
+        let shown = chosen.into_iter().take(most).map(|learning| {
+            if self.verbose { json!(learning) } else { report::headline(learning) }
+        });
+        let shown = fitting(shown, room);
+        Ok(json!({
+            "learnings_count": shown.len(),
+            "learnings_omitted": best.total_matches.saturating_sub(shown.len()),
+            "learnings": shown,
+            "query_matched": about.map(|found| found.total_matches),
+            "total_available": best.total_available,
+        }))
     }
 }

@@ -4,6 +4,7 @@
 mod cache;
 mod evidence;
 mod host;
+mod memory;
 mod run;
 mod workspace;
 
@@ -87,7 +88,10 @@ impl From<trw_state::Error> for Error {
             State::Outside { .. } | State::Hidden { .. } => Self::Denied,
             State::NotFound { .. } => Self::NotFound,
             State::TooLarge { .. } => Self::TooLarge,
-            State::Io { .. } | State::Malformed { .. } | State::Stopped => Self::Failed,
+            State::Refused { .. } => Self::Invalid,
+            State::Io { .. } | State::Malformed { .. } | State::Index(_) | State::Stopped => {
+                Self::Failed
+            }
         };
         kind(error.to_string())
     }

@@ -7,7 +7,7 @@ use syn::{Error, Expr, ExprLit, Ident, ItemFn, Lit, Meta, parse_macro_input};
 /// Makes a function a tool: its name is the tool's, its doc comment is what the model reads, and
 /// its one argument's type gives the input schema.
 ///
-/// `#[tool]` only reads. `#[tool(record)]` may write to the run and to its evidence.
+/// `#[tool]` only reads. `#[tool(record)]` may write to the run, its evidence and the memory.
 #[proc_macro_attribute]
 pub fn tool(effect: TokenStream, function: TokenStream) -> TokenStream {
     let effect = parse_macro_input!(effect as Option<Ident>);
