@@ -2,6 +2,8 @@
 BUILD := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
 SDK := $(BUILD)/venv-sdk
 PEER := $(BUILD)/venv-peer
+export TRW_PEER := $(PEER)/bin/trw-mcp
+export TRW_SAMPLES ?= $(abspath ../shared/data/trw)
 
 .PHONY: build demo test test-real lint lock lock-check bench install wasm-target
 
@@ -14,10 +16,11 @@ demo: build
 test: wasm-target
 	cargo test --locked --workspace
 
-test-real: build $(SDK)/ready
+test-real: build $(SDK)/ready $(PEER)/ready
 	$(SDK)/bin/ruff check --no-cache tests/real
 	$(SDK)/bin/ruff format --no-cache --check tests/real
 	$(SDK)/bin/python tests/real/official_sdk.py $(BUILD)/debug/trw-mcp
+	cargo test --locked --workspace --test real
 
 lint: wasm-target
 	cargo fmt --all --check
@@ -32,7 +35,7 @@ lock-check: build
 
 # `make bench ONLY=calls` runs one section.
 bench: wasm-target $(PEER)/ready
-	TRW_BENCH_PEER=$(PEER)/bin/trw-mcp cargo bench --locked --bench bench -- $(ONLY)
+	cargo bench --locked --bench bench -- $(ONLY)
 
 install: wasm-target
 	cargo install --locked --path host/cli

@@ -1,9 +1,12 @@
 //! `make bench`: the release binary beside its peer, in one run. Needs Linux.
 //!
-//! `TRW_BENCH_PEER` names the Python server's executable. Arguments choose sections by name.
+//! `TRW_PEER` names the Python server's executable. Arguments choose sections by name.
 
 mod calls;
+mod corpus;
 mod measure;
+mod memory;
+mod ranking;
 mod servers;
 mod start_up;
 mod workspace;
@@ -11,8 +14,13 @@ mod workspace;
 fn main() {
     let chosen: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 3] =
-        [("start-up", start_up::run), ("calls", calls::run), ("workspace", workspace::run)];
+    let sections: [(&str, fn()); 5] = [
+        ("start-up", start_up::run),
+        ("calls", calls::run),
+        ("workspace", workspace::run),
+        ("memory", memory::run),
+        ("ranking", ranking::run),
+    ];
     for (name, run) in sections {
         if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
             println!("\n## {name}\n");

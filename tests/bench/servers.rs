@@ -4,13 +4,14 @@ use std::process::{Command, Stdio};
 
 use trw_harness::{Scratch, build_test_packs, succeed};
 
+pub(crate) const OURS: &str = env!("CARGO_BIN_EXE_trw-mcp");
+
 pub(crate) fn ours(scratch: &Scratch) -> Command {
-    scratch.command(env!("CARGO_BIN_EXE_trw-mcp"))
+    scratch.command(OURS)
 }
 
 pub(crate) fn python(scratch: &Scratch) -> Command {
-    let executable =
-        std::env::var_os("TRW_BENCH_PEER").expect("TRW_BENCH_PEER is not set; run `make bench`");
+    let executable = std::env::var_os("TRW_PEER").expect("TRW_PEER is not set; run `make bench`");
     let mut command = scratch.command(executable);
     let offline = [
         ("TRW_OFFLINE", "1"),

@@ -12,7 +12,7 @@ use crate::servers;
 
 const ROUNDS: usize = 9;
 
-fn start(command: Command) -> (f64, Client) {
+pub(crate) fn start(command: Command) -> (f64, Client) {
     let mut client = None;
     let time = milliseconds(|| {
         assert!(!client.insert(Client::connect(command, Link::Pipes)).tools().is_empty())
@@ -54,9 +54,12 @@ pub(crate) fn run() {
         ("warm caches", &used, "standard"),
         ("empty caches, mode `all`", &empty, "all"),
     ];
+    // A fresh copy, as `make install` leaves one, is mapped in larger pieces and so counts for more.
+    let installed = empty.root.join("trw-mcp");
+    std::fs::copy(servers::OURS, &installed).unwrap();
     for (label, scratch, mode) in cases {
         let ours = measure(ROUNDS * 5, || {
-            let mut command = servers::ours(scratch);
+            let mut command = scratch.command(&installed);
             command.env("TRW_TOOL_RESOLUTION_MODE", mode);
             command
         });

@@ -1,40 +1,13 @@
 //! The calls whose cost grows with the repository, on real code: the sources of our dependencies.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use serde_json::{Value, json};
-use trw_harness::{Client, Link, Scratch, succeed};
+use serde_json::json;
+use trw_harness::{Client, Link, Scratch};
 
+use crate::corpus::dependency_sources;
 use crate::measure::{figure, header, median_ms, milliseconds, row};
 use crate::servers;
-
-/// Every `.rs` file of every crate that this workspace depends on.
-pub(crate) fn dependency_sources() -> Vec<PathBuf> {
-    fn walk(folder: &Path, found: &mut Vec<PathBuf>) {
-        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                walk(&path, found);
-            } else if path.extension().is_some_and(|extension| extension == "rs") {
-                found.push(path);
-            }
-        }
-    }
-    let metadata =
-        succeed(Command::new(env!("CARGO")).args(["metadata", "--format-version=1", "--locked"]));
-    let metadata: Value = serde_json::from_str(&metadata).unwrap();
-    let mut files = Vec::new();
-    for package in metadata["packages"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|package| package["source"].is_string())
-    {
-        walk(Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap(), &mut files);
-    }
-    files.sort();
-    files
-}
 
 pub(crate) fn run() {
     let sources = dependency_sources();

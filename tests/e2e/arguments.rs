@@ -86,7 +86,11 @@ fn long_texts_are_stored_whole_and_answers_stay_under_10_kb() {
         client.ok("trw_checkpoint", json!({"message": long}));
     }
     assert_eq!(project.events(text(&run), "checkpoint")[0]["message"], long);
+    for n in 0..10 {
+        learn(&mut client, json!({"summary": format!("{n} {}", &long[..2500]), "detail": long}));
+    }
     let mut other = project.start();
+    assert!(other.ok("trw_recall", json!({"query": "界"})).to_string().len() < 10_000);
     for tool in ["trw_adopt_run", "trw_status", "trw_session_start"] {
         let arguments =
             if tool == "trw_adopt_run" { json!({"run_id": run, "force": true}) } else { json!({}) };

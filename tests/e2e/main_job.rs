@@ -107,7 +107,7 @@ fn each_task_type_brings_its_packs() {
     let expected = [
         ("coding", json!(["code_navigation", "verification"])),
         ("rca", json!(["code_navigation", "verification"])),
-        ("research", json!(["code_navigation"])),
+        ("research", json!(["code_navigation", "memory_management"])),
         ("docs", json!(["verification"])),
         ("eval", json!(["verification"])),
         ("planning", json!([])),

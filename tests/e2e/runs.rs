@@ -184,6 +184,7 @@ fn the_first_write_tells_git_what_never_to_commit() {
     project.write(".trw/credentials.yaml", "platform_api_key: x");
     let (mut client, _) = project.start_run("coding");
     pass_build(&mut client);
+    learn(&mut client, json!({"summary": "Totals are in cents"}));
     project.commit();
     let tracked = project.git(&["ls-files"]);
     assert!(
@@ -193,7 +194,7 @@ fn the_first_write_tells_git_what_never_to_commit() {
         "{tracked}"
     );
     assert!(project.read(".trw/.gitignore").starts_with("logs/\n"));
-    for tool in ["trw_session_start", "trw_status", "trw_find_tools"] {
+    for tool in ["trw_session_start", "trw_status", "trw_find_tools", "trw_recall"] {
         client.ok(tool, json!({}));
     }
     client.ok("trw_code_search", json!({"query": "invoice"}));

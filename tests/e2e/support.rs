@@ -12,6 +12,7 @@ use trw_harness::{Scratch, build_test_packs};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_trw-mcp");
 pub(crate) const LIST_CHANGED: &str = "notifications/tools/list_changed";
+pub(crate) const ENTRIES: &str = ".trw/learnings/entries";
 pub(crate) const REASON: &str = "the test needs this tool to go on";
 
 pub(crate) const KERNEL: &[&str] = &[
@@ -20,6 +21,8 @@ pub(crate) const KERNEL: &[&str] = &[
     "trw_adopt_run",
     "trw_status",
     "trw_checkpoint",
+    "trw_learn",
+    "trw_recall",
     "trw_deliver",
     "trw_find_tools",
     "trw_request_tool_access",
@@ -123,6 +126,16 @@ impl Project {
         events.filter(|event| event["event"] == name).collect()
     }
 
+    pub(crate) fn write_learning(&self, name: &str, content: impl AsRef<[u8]>) {
+        self.write(format!("{ENTRIES}/{name}"), content);
+    }
+
+    pub(crate) fn learning_files(&self) -> Vec<PathBuf> {
+        let mut files = files_under(&self.project.join(ENTRIES));
+        files.retain(|file| file.extension().is_some_and(|ending| ending == "yaml"));
+        files
+    }
+
     pub(crate) fn link(&self, path: &str, target: impl AsRef<Path>) {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -144,6 +157,26 @@ pub(crate) fn init(client: &mut Client, task_type: &str) -> String {
 
 pub(crate) fn pass_build(client: &mut Client) -> Value {
     client.ok("trw_build_check", json!({"tests_passed": true, "static_checks_clean": true}))
+}
+
+/// Stores a learning and returns its id.
+#[track_caller]
+pub(crate) fn learn(client: &mut Client, learning: Value) -> String {
+    text(&client.ok("trw_learn", learning)["learning_id"]).to_owned()
+}
+
+/// The summaries that a recall gives, in order.
+#[track_caller]
+pub(crate) fn recall_with(client: &mut Client, arguments: Value) -> Vec<String> {
+    each(&client.ok("trw_recall", arguments)["learnings"], "summary")
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
+}
+
+#[track_caller]
+pub(crate) fn recall(client: &mut Client, query: &str) -> Vec<String> {
+    recall_with(client, json!({"query": query}))
 }
 
 pub(crate) fn unlock(client: &mut Client, tool: &str) -> Value {
