@@ -211,3 +211,18 @@ fn strict_mode_ends_start_up_on_any_problem() {
         "TRW_PIN_TTL_HOURS",
     );
 }
+
+#[test]
+fn a_guard_that_would_guard_nothing_is_reported() {
+    for (yaml, expected) in [
+        ("deliver_gate_task_type_overrides: {doc: block_all}", "did you mean docs?"),
+        ("deny_tools: ['mcp__trw__*']", "there is no tool mcp__trw__*"),
+        ("debug:\n  deny_tools: [trw_review]", "indented under debug"),
+        ("deny_tool:", "did you mean deny_tools?"),
+    ] {
+        assert_mentions(
+            &status(&mut Project::with_config(yaml).start())["config_problems"],
+            expected,
+        );
+    }
+}

@@ -173,3 +173,101 @@ fn a_home_folder_that_ignores_everything_does_not_blind_the_gate() {
     project.write(inner.join("a.py"), "two");
     assert_mentions(&blocked(&mut client, "build_check"), "a.py");
 }
+
+#[test]
+fn the_gate_and_the_packs_see_every_file_that_git_does_not_ignore() {
+    type Setup = fn(&Project);
+    let cases: [(&str, Setup); 5] = [
+        ("src/lib/x.py", |project| {
+            project.commit();
+            project.write(".gitignore", "lib/");
+        }),
+        ("x.py", |project| {
+            project.write("../rules", "*.py");
+            project.link(".gitignore", "../rules");
+        }),
+        ("x.py", |project| project.write(".gitignore", "*.{py,log}")),
+        ("src/x.py", |project| project.configure("runs_root: src")),
+        ("fixture/.trw/config.yaml", |_| {}),
+    ];
+    for (file, setup) in cases {
+        let project = Project::new();
+        project.write(file, "walrus");
+        setup(&project);
+        let (mut client, _) = project.start_run("coding");
+        assert_eq!(
+            client.ok("trw_code_search", json!({"query": "walrus"}))["results"][0]["path"],
+            file
+        );
+        pass_build(&mut client);
+        project.write(file, "edited");
+        assert_mentions(&blocked(&mut client, "build_check"), &format!("check: {file}."));
+    }
+}
+
+#[test]
+fn a_workspace_inside_a_repository_takes_its_rules_unless_they_ignore_all_of_it() {
+    for (rules, changed) in
+        [("*.log", "a.py."), ("scratch/**", "a.log, a.py."), ("/scratch", "a.log, a.py.")]
+    {
+        let project = Project::new();
+        project.write(".gitignore", rules);
+        project.write("scratch/inner/.trw/config.yaml", "");
+        let mut client = project
+            .start_with(|command| _ = command.current_dir(project.project.join("scratch/inner")));
+        init(&mut client, "coding");
+        pass_build(&mut client);
+        project.write("scratch/inner/a.py", "");
+        project.write("scratch/inner/a.log", "");
+        assert_mentions(&blocked(&mut client, "build_check"), &format!("check: {changed}"));
+    }
+}
+
+#[test]
+fn a_delivery_that_waited_for_a_check_judges_by_the_config_and_run_as_they_then_are() {
+    let (project, mut client) = Project::with_unruly("");
+    pass_build(&mut client);
+    for (config, outcomes) in
+        [("review_gate_mode: block", ["delivery_blocked"; 2]), ("", ["", "no_active_run"])]
+    {
+        let stuck = client.start_call("unruly_record", json!({"act": "sleep", "size": 3_600_000}));
+        let deliveries = [(); 2].map(|()| client.start_call("trw_deliver", json!({})));
+        assert_mentions(&client.ok("trw_status", json!({}))["blockers"], "still being recorded");
+        project.configure(config);
+        client.notify("notifications/cancelled", json!({"requestId": stuck}));
+        let codes = deliveries.map(|id| {
+            client
+                .finish(id)
+                .err()
+                .map(|failure| text(&failure["error"]["code"]).to_owned())
+                .unwrap_or_default()
+        });
+        assert_eq!(codes, outcomes);
+    }
+}
+
+#[test]
+fn a_stuck_check_of_one_run_does_not_hold_up_the_delivery_of_another() {
+    let (_project, mut client) = Project::with_unruly("");
+    let stuck = client.start_call("unruly_record", json!({"act": "sleep", "size": 3_600_000}));
+    let other = init(&mut client, "planning");
+    client.ok("trw_deliver", json!({"run_id": other}));
+    assert!(!client.has_reply(stuck));
+}
+
+#[test]
+fn a_huge_failure_is_still_recorded_and_a_mistyped_type_is_still_gated() {
+    let project = Project::new();
+    let (mut client, run) = project.start_run("coding");
+    pass_build(&mut client);
+    let huge = "x".repeat(300_000);
+    client.ok(
+        "trw_review",
+        json!({"findings": [{"category": "c", "severity": "high", "description": huge}]}),
+    );
+    blocked(&mut client, "review");
+    client.ok("trw_build_check", json!({"command_results": [{"command_id": "tests", "exit_code": 1, "label": huge, "output": huge}]}));
+    let record = project.run_file(&run, "run.yaml");
+    project.write(&record, project.read(&record).replace("coding", "codng"));
+    blocked(&mut client, "build_check");
+}

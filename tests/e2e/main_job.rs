@@ -1,6 +1,7 @@
 //! The whole path, as each kind of client walks it.
 
-use std::process::Stdio;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::{NotificationContext, RoleClient};
@@ -22,14 +23,17 @@ impl ClientHandler for Following {
 #[tokio::test]
 async fn rmcps_client_completes_the_path() {
     let project = Project::new();
-    let mut command = tokio::process::Command::from(project.trw());
-    let mut server =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-    let (sender, mut listed) = watch::channel(Vec::new());
-    let client = Following(sender)
-        .serve((server.stdout.take().unwrap(), server.stdin.take().unwrap()))
-        .await
+    let (ours, theirs) = UnixStream::pair().unwrap();
+    let mut server = project
+        .trw()
+        .stdin(OwnedFd::from(theirs.try_clone().unwrap()))
+        .stdout(OwnedFd::from(theirs))
+        .spawn()
         .unwrap();
+    ours.set_nonblocking(true).unwrap();
+    let (sender, mut listed) = watch::channel(Vec::new());
+    let client =
+        Following(sender).serve(tokio::net::UnixStream::from_std(ours).unwrap()).await.unwrap();
     let call = async |tool: &'static str, arguments: Value| {
         let request = CallToolRequestParams::new(tool)
             .with_arguments(serde_json::from_value(arguments).unwrap());
@@ -60,6 +64,8 @@ async fn rmcps_client_completes_the_path() {
     call("trw_build_check", json!({"tests_passed": true, "static_checks_clean": true})).await;
     assert_eq!(call("trw_deliver", json!({})).await["success"], true);
     comes_to_list("trw_code_search", false).await;
+    client.cancel().await.unwrap();
+    assert!(server.wait().unwrap().success());
 }
 
 #[test]

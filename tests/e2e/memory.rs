@@ -192,3 +192,32 @@ fn the_resources_show_the_callers_run_the_learnings_and_no_secret() {
         -32002
     );
 }
+
+#[test]
+fn retiring_a_learning_retires_the_copies_that_recall_hides() {
+    let project = Project::new();
+    for (name, id) in [("a", "L-a"), ("b", "L-b"), ("copy", "L-a")] {
+        project
+            .write_learning(&format!("{name}.yaml"), format!("id: {id}\nsummary: Use port 8080\n"));
+    }
+    let mut client = project.start();
+    learn(&mut client, json!({"summary": "Use port 9090", "supersedes": "L-b"}));
+    assert_eq!(recall(&mut client, "port"), ["Use port 9090"]);
+    unlock(&mut client, "trw_learn_update");
+    client.ok("trw_learn_update", json!({"learning_id": "L-a", "status": "obsolete_poisoned"}));
+    assert_eq!(
+        client.fails("invalid_arguments", "trw_learn", json!({"summary": "Use port 8080"}))["reason"],
+        "poisoned"
+    );
+}
+
+#[test]
+fn what_looks_like_a_number_stays_as_it_was_typed() {
+    let project = Project::new();
+    project.write_learning("a.yaml", "id: 0012\nsummary: 3.10\ntags: [python, 3.10, 0x1F]\n");
+    let found = project.start().ok("trw_recall", json!({"query": "0012"}))["learnings"][0].take();
+    assert_eq!(
+        json!([found["id"], found["summary"], found["tags"]]),
+        json!(["0012", "3.10", ["python", "3.10", "0x1F"]])
+    );
+}

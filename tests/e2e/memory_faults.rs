@@ -121,6 +121,13 @@ fn a_disk_that_takes_no_more_gives_an_error_and_damages_nothing() {
         json!({"message": "long ".repeat(1000), "run_id": run}),
     );
     assert_eq!(recall(&mut client, "long"), ["kept"]);
+    project.write("../backup.json", "the last export");
+    refused(project.command("sh").args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 1; exec \"$0\" export -o ../backup.json",
+        BINARY,
+    ]));
+    assert_eq!(project.read("../backup.json"), "the last export");
     assert!(before == state());
     assert_eq!(recall(&mut project.start(), "long"), ["kept"]);
 }
@@ -176,6 +183,8 @@ fn a_file_that_cannot_be_read_is_named_skipped_and_left_untouched() {
         ("id: L-a\nsummary: walrus: and: more\n", "line 2"),
         ("id: L-a\nsummary: walrus\nimpact: 0,7\n", "impact"),
         ("summary: walrus\n", "id"),
+        ("id: L-a\nsummary: walrus\nstatus: actve\n", "status"),
+        ("id: L-a\nsummary: walrus\ncreated: 1/2/2024\n", "YYYY-MM-DD"),
         ("- walrus\n", "line 1"),
         ("", "bad.yaml"),
     ];

@@ -127,3 +127,19 @@ fn a_run_is_delivered_only_if_its_events_or_metrics_say_so() {
         "session_metrics: {a: 1}",
     );
 }
+
+#[test]
+fn a_bad_row_or_one_with_a_credential_is_named_and_costs_no_other() {
+    let (project, database) = python_project();
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let rows = "INSERT INTO memories (id, content, importance) VALUES ('L-leak', ?, 0.5), ('L-odd', 'odd', 1.2)";
+    database.execute(rows, [&token]).unwrap();
+    let (mut client, _) = project.start_run("planning");
+    let answer = client.ok("trw_recall", json!({}));
+    assert_eq!(each(&answer["learnings"], "summary"), ALL);
+    assert_mentions(
+        &answer["skipped_files"],
+        "L-leak holds what looks like a GitHub token; in the row L-odd",
+    );
+    assert!(project.learning_files().iter().all(|file| !project.read(file).contains(&token)));
+}

@@ -24,6 +24,9 @@ fn words_are_found_in_the_forms_that_people_type() {
         ("HTTPServerConfig is frozen", "server config"),
         ("See src/billing/ledger.py", "billing/ledger.py"),
         ("PRD-CORE-017 is withdrawn", "prd-core-017"),
+        ("OAuth2 needs a redirect", "oauth"),
+        ("Reverted in 3ba159b6e3e46c46a2d31e6e", "3ba159b"),
+        ("猫が好き", "猫は"),
         ("Ошибка округления", "ошибка"),
     ];
     let (_project, mut client) = knowing(&cases.map(|(summary, _)| json!({"summary": summary})));

@@ -117,6 +117,8 @@ fn a_damaged_pin_store_is_set_aside_and_the_runs_are_still_there() {
     let project = Project::new();
     let (mut client, run) = project.start_run("coding");
     project.write(".trw/runtime/pins.json", "{\"half\": ");
+    client.ok("trw_checkpoint", note("still mine"));
+    let mut client = project.start();
     assert_eq!(
         each(&client.ok("trw_session_start", json!({}))["candidate_runs"], "run_id"),
         [&run]

@@ -52,8 +52,19 @@ fn path_and_top_k_narrow_it_and_the_default_answer_is_short() {
     let answer = client.ok("trw_code_search", json!({"query": "walrus"}));
     assert!(answer["total_matches"] == 30 && answer.to_string().len() < 10_000);
     let narrowed = paths(&mut client, json!({"query": "walrus", "path": "./lib/", "top_k": 100}));
+    assert_eq!(
+        paths(
+            &mut client,
+            json!({"query": "walrus", "repo_root": project.project, "path": "lib", "top_k": 100})
+        ),
+        narrowed
+    );
     assert!(narrowed.len() == 15 && narrowed.iter().all(|path| path.starts_with("lib/")));
-    for arguments in [json!({"query": "walrus", "path": "../"}), json!({"query": "*( the"})] {
+    for arguments in [
+        json!({"query": "walrus", "path": "../"}),
+        json!({"query": "walrus", "repo_root": "/elsewhere"}),
+        json!({"query": "*( the"}),
+    ] {
         client.fails("invalid_arguments", "trw_code_search", arguments);
     }
 }

@@ -124,6 +124,7 @@ fn what_cannot_be_imported_or_exported_is_named_and_fails_the_command() {
         (mixed.as_bytes(), "learning 2: The summary holds what looks like a GitHub token"),
         (b"summary\ncaf\xe9", "not UTF-8"),
         (b"{\"learnings\": [", "line 1"),
+        (b"summary,detail\nOne,\"open\nTwo,b\n", "line 2 is never closed"),
         (b"{}", "no list of `learnings`"),
         (b"title,text\na,b", "`summary` column"),
         (b"summary,impact\nx,\"0,7\"", "line 2: The learning cannot be stored: its impact"),
@@ -135,4 +136,16 @@ fn what_cannot_be_imported_or_exported_is_named_and_fails_the_command() {
     project.write_learning("bad.yaml", "<<<<<<< HEAD");
     assert_mentions(&refused(project.trw().args(["export", "--output", "../out.csv"])), "bad.yaml");
     assert_mentions(&project.read("../out.csv"), "\"fine\"");
+}
+
+#[test]
+fn row_numbers_twins_and_supersessions_all_come_in_rightly() {
+    let project = Project::new();
+    import(&project, "id,summary\n1,alpha\nL-x,beta\nL-x,gamma\n", &[]);
+    import(&project, "id,summary\n1,delta\n", &[]);
+    import(&project, "id,summary,status\nL-old,twin,obsolete\nL-new,twin,active\n", &[]);
+    import(&project, "id,summary,supersedes\nL-y,epsilon,L-x;L-gone\n", &[]);
+    let mut found = recall(&mut project.start(), "*");
+    found.sort();
+    assert_eq!(found, ["alpha", "delta", "epsilon", "gamma", "twin"]);
 }

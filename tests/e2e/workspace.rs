@@ -131,3 +131,37 @@ fn runs_root_cannot_leave_the_workspace() {
         assert_eq!(client.ok("trw_status", json!({}))["config_problems"][0]["key"], "runs_root");
     }
 }
+
+#[test]
+fn no_link_inside_the_repository_aims_a_write_or_a_deletion_at_the_users_files() {
+    for (link, target) in [
+        (".trw/runtime/owners", "../../src"),
+        (".trw/runtime", "../src"),
+        (".trw/.gitignore", "../src/ledger.py"),
+        (".trw/runs", "../src"),
+        (".trw", "src"),
+    ] {
+        let project = Project::new();
+        project.link(link, target);
+        project.commit();
+        assert_mentions(
+            &project.start().fails("storage_failed", "trw_init", json!({"task_name": "task"})),
+            "link",
+        );
+        assert_eq!(project.git(&["diff", "--stat"]), "", "{link}");
+        assert_eq!(files_under(&project.project.join("src")).len(), 1, "{link}");
+    }
+}
+
+#[test]
+fn strict_mode_also_holds_for_a_workspace_that_is_found_late() {
+    let project = Project::with_config("deny_tool: [x]");
+    let mut client = project.start_with(|command| {
+        command
+            .current_dir(&project.home)
+            .env("CLAUDE_PROJECT_DIR", &project.project)
+            .env("TRW_CONFIG_STRICT", "1");
+        command.stderr(std::process::Stdio::null());
+    });
+    assert_eq!(client.wait_for_exit().code(), Some(1));
+}

@@ -36,7 +36,12 @@ fn everything(scratch: &Scratch) -> Vec<Value> {
 #[test]
 fn the_sample_project_opens_whole_and_reading_changes_nothing() {
     let scratch = sample_project();
-    assert_eq!(everything(&scratch).len(), 25);
+    let learnings = everything(&scratch);
+    assert_eq!(learnings.len(), 25);
+    // The database has 0.6667 for this one.
+    assert!(
+        learnings.iter().any(|one| one["id"] == "L-X8hw" && one["impact"].as_f64() > Some(0.76))
+    );
     let mut client = start(&scratch, "new");
     let answer = client.ok("trw_session_start", json!({}));
     assert_eq!(

@@ -3,8 +3,10 @@
 use std::env;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use trw_kernel::{Kernel, Options};
 use trw_state::config::{Config, Overrides, Sources};
 use trw_state::{Discovery, Project, UserDirs};
@@ -44,19 +46,17 @@ impl Launch {
         })?)
     }
 
+    /// Every write is durable before its reply, so a signal ends the server with no tidying up.
     pub(crate) fn kernel_for_serving(&self) -> Result<Arc<Kernel>> {
-        let kernel = self.kernel()?;
-        let problems: Vec<_> = kernel.problems().iter().map(ToString::to_string).collect();
-        let strict = variable("TRW_CONFIG_STRICT").is_some_and(|value| {
-            !["0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off))
-        });
-        if strict && !problems.is_empty() {
-            bail!(
-                "TRW_CONFIG_STRICT is set, and the config has problems:\n{}",
-                problems.join("\n")
-            );
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_shutdown(
+                signal,
+                0,
+                Arc::new(AtomicBool::new(true)),
+            )?;
         }
-        problems.iter().take(20).for_each(|problem| tracing::warn!("{problem}"));
+        let kernel = self.kernel()?;
+        report_problems(&kernel)?;
         Ok(kernel)
     }
 
@@ -97,7 +97,20 @@ impl Launch {
     }
 }
 
+/// At start-up, and again if the workspace is found only later.
+pub(crate) fn report_problems(kernel: &Kernel) -> Result<()> {
+    let problems: Vec<_> = kernel.problems().iter().map(ToString::to_string).collect();
+    let is_off = |value: &std::ffi::OsStr| {
+        ["0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off))
+    };
+    if !problems.is_empty() && variable("TRW_CONFIG_STRICT").is_some_and(|value| !is_off(&value)) {
+        bail!("TRW_CONFIG_STRICT is set, and the config has problems:\n{}", problems.join("\n"));
+    }
+    problems.iter().take(20).for_each(|problem| tracing::warn!("{problem}"));
+    Ok(())
+}
+
 /// An empty variable counts as unset: client configs often expand to one.
-fn variable(name: &str) -> Option<std::ffi::OsString> {
+pub(crate) fn variable(name: &str) -> Option<std::ffi::OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }

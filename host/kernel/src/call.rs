@@ -1,7 +1,7 @@
 //! The one call path: resolve the name, check the surface, validate, run, record.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::Value;
 use trw_manifest::{Effect, Object};
@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::tool::Provider;
 use crate::view::View;
-use crate::{Caller, Failure, Kernel, Tool, Turn, arguments, pack_call, tools};
+use crate::{Caller, Failure, Kernel, Tool, Turn, arguments, checks, pack_call, tools};
 
 pub struct Request {
     pub tool: String,
@@ -47,6 +47,7 @@ impl Kernel {
     ) -> std::result::Result<Answer, UnknownTool> {
         let Request { tool, arguments, caller, turn, progress } = request;
         turn.wait().await;
+        let _in_flight = self.in_flight.join();
         let view = self.view();
         let admitted = match view.catalog.tool(&tool) {
             Some(tool) => self.admit(&view, caller, tool, arguments, None),
@@ -56,50 +57,43 @@ impl Kernel {
         };
         Ok(match admitted {
             Err(failure) => Answer { outcome: Err(failure), changed_state: false },
-            Ok(call) => match call.tool.provider {
-                Provider::Kernel { run, reads_evidence } => {
-                    let changed_state = call.tool.effect != Effect::Read;
-                    let turn = if reads_evidence && changed_state {
-                        self.after_checks(turn).await
-                    } else {
-                        turn
-                    };
-                    let turn = changed_state.then_some(turn);
-                    let outcome = blocking(move || {
-                        let _until_committed = turn;
-                        run(&call.context, call.arguments)
-                    });
-                    Answer { outcome: outcome.await, changed_state }
+            Ok(Admitted { mut context, ref tool, arguments })
+                if let Provider::Kernel { run, reads_evidence } = tool.provider =>
+            {
+                let changed_state = tool.effect != Effect::Read;
+                let mut turn = changed_state.then_some(turn);
+                let among_checks = if reads_evidence {
+                    checks::wait_for(&mut context, &mut turn).await
+                } else {
+                    None
+                };
+                let held = (turn, among_checks.filter(|_| changed_state));
+                let outcome = blocking(move || {
+                    let _until_committed = held;
+                    run(&context, arguments)
+                });
+                Answer { outcome: outcome.await, changed_state }
+            }
+            Ok(call) => {
+                // The newest record counts, so the calls of one recording tool keep their order.
+                let turns = call
+                    .tool
+                    .records_evidence()
+                    .then(|| (call.tool.queue.join(), checks::join(&call.context)));
+                drop(turn);
+                if let Some((of_tool, _)) = &turns {
+                    of_tool.wait().await;
                 }
-                Provider::Pack(_) | Provider::Dispatcher => {
-                    // The newest record counts, so the calls of one recording tool keep their order.
-                    let turns = call
-                        .tool
-                        .records_evidence()
-                        .then(|| (call.tool.queue.join(), self.checks.join()));
-                    drop(turn);
-                    if let Some((of_tool, _)) = &turns {
-                        of_tool.wait().await;
-                    }
-                    Answer { outcome: pack_call::run(call, progress).await, changed_state: false }
-                }
-            },
+                Answer { outcome: pack_call::run(call, progress).await, changed_state: false }
+            }
         })
     }
 
-    /// Keeps a delivery behind the checks that were sent before it. If one of them is stuck, the
-    /// delivery gives up its turn and takes a new one, so that other calls go on.
-    async fn after_checks(&self, turn: Turn) -> Turn {
-        let checks = self.checks.join();
-        if tokio::time::timeout(Duration::from_secs(2), checks.wait()).await.is_ok() {
-            return turn;
-        }
-        drop(turn);
-        checks.wait().await;
-        drop(checks);
-        let turn = self.turn();
-        turn.wait().await;
-        turn
+    /// Waits for every call that has taken a turn. From now on a guest gets little time.
+    pub async fn finish(&self) {
+        self.closing.cancel();
+        self.turn().wait().await;
+        self.in_flight.join().wait().await;
     }
 
     /// Sees through `trw_call`, whose own `run_id` arrives as `outer_run`.

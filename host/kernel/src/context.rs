@@ -23,6 +23,8 @@ pub(crate) struct Context {
     /// The run named by `run_id`, else the pinned one.
     pub(crate) run: Result<Option<Arc<Run>>>,
     pub(crate) run_was_named: bool,
+    /// A check of the run that was sent earlier has not ended.
+    pub(crate) check_is_pending: bool,
 }
 
 impl Context {
@@ -38,12 +40,22 @@ impl Context {
             caller,
             run: Ok(None),
             run_was_named: named.is_some(),
+            check_is_pending: false,
         };
         context.run = match named {
             Some(id) => context.named_run(id).map(Some),
             None => context.open_runs().and_then(|mut open| open.next().transpose()),
         };
         context
+    }
+
+    /// After a wait: the same run, as it and the config are now.
+    pub(crate) fn refreshed(&self) -> Self {
+        let run = self.run.as_ref().ok().and_then(Option::as_ref).map(|run| &run.id);
+        Self {
+            run_was_named: self.run_was_named,
+            ..Self::new(&self.kernel, self.kernel.view(), self.caller.clone(), run)
+        }
     }
 
     pub(crate) fn with_run(&self, run: Arc<Run>) -> Self {
@@ -133,7 +145,7 @@ impl Context {
         let run = match self.open_run() {
             Some(run) => RunKind::Open {
                 task_type: &run.task_type,
-                is_gated: Demands::of_run(config, run).is_gated(),
+                is_gated: Demands::of_run(&self.view, run).is_gated(),
             },
             None if self.run.is_err() => RunKind::Unreadable,
             None => RunKind::None,

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 use trw_manifest::{EvidenceKind, TaskType};
-use trw_state::Project;
 use trw_state::config::{Config, GateMode, ReviewMode};
 use trw_state::runs::{Complexity, Freshness, Run, Verdict};
 
+use crate::context::Context;
 use crate::failure::Result;
+use crate::task_types;
 use crate::text::{clip, some_of};
+use crate::view::View;
 
 /// What one kind of evidence must be for a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,8 +79,13 @@ impl Demands {
         Self { build: if needs_build { Demand::CurrentPass } else { Demand::Advice }, review }
     }
 
-    pub(crate) fn of_run(config: &Config, run: &Run) -> Self {
-        Self::of(config, &run.task_type, run.complexity)
+    /// A type that is no longer known, or was mistyped in the run's record, is gated as coding is.
+    pub(crate) fn of_run(view: &View, run: &Run) -> Self {
+        if view.task_types.contains(run.task_type.as_str()) {
+            Self::of(view.config(), &run.task_type, run.complexity)
+        } else {
+            Self::of(view.config(), &task_types::built_in("coding"), run.complexity)
+        }
     }
 
     pub(crate) fn is_gated(self) -> bool {
@@ -133,8 +140,8 @@ impl Judgement {
     }
 }
 
-pub(crate) fn judge_run(project: &Project, config: &Config, run: &Run) -> Result<Judgement> {
-    let demands = Demands::of_run(config, run);
+pub(crate) fn judge_run(context: &Context, run: &Run) -> Result<Judgement> {
+    let (project, demands) = (context.project()?, Demands::of_run(&context.view, run));
     let mut judgement = Judgement::default();
     let mut tree = run.checker(project);
     for (kind, demand) in
@@ -155,7 +162,14 @@ pub(crate) fn judge_run(project: &Project, config: &Config, run: &Run) -> Result
         };
         judgement.add(kind, demand, &standing);
     }
-    if config.is_unguarded() {
+    if context.check_is_pending {
+        judgement.blockers.push(Finding {
+            gate: BUILD_GATE,
+            message: "A check is still being recorded.".into(),
+            next_step: "Wait for its answer.",
+        });
+    }
+    if context.view.config().is_unguarded() {
         judgement.blockers.push(Finding {
             gate: "config",
             message: "The config cannot be read, so its gates are unknown.".into(),

@@ -1,12 +1,15 @@
 //! What one server process holds.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 use trw_manifest::{Lock, Manifest};
 use trw_sandbox::{Code, Pack, Sandbox};
 use trw_state::config::{Overrides, Problem, Sources};
+use trw_state::runs::RunId;
 use trw_state::{Discovery, Project, SessionId, TrustStore, UserDirs};
 
 use crate::catalog::Catalog;
@@ -37,8 +40,10 @@ pub struct Kernel {
     /// The kernel's tools and the bundled packs'.
     pub(crate) built_in: Catalog,
     pub(crate) grants: Mutex<Grants>,
-    /// The calls in flight that record evidence.
-    pub(crate) checks: Queue,
+    pub(crate) checks: Mutex<HashMap<RunId, Queue>>,
+    pub(crate) in_flight: Queue,
+    /// Cancelled when the client has hung up.
+    pub(crate) closing: CancellationToken,
     calls: Queue,
     process: Caller,
     discovery: Discovery,
@@ -64,7 +69,9 @@ impl Kernel {
             config: Sources::new(&user, overrides),
             process: Caller::of_process(session),
             grants: Mutex::default(),
-            checks: Queue::default(),
+            checks: Mutex::default(),
+            in_flight: Queue::default(),
+            closing: CancellationToken::new(),
             calls: Queue::default(),
             workspace: OnceLock::new(),
             view: Mutex::new(None),

@@ -4,6 +4,7 @@
 mod arguments;
 mod call;
 mod catalog;
+mod checks;
 mod context;
 mod failure;
 mod gate;

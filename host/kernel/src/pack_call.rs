@@ -32,6 +32,7 @@ pub(crate) async fn run(call: Admitted, progress: Option<Progress>) -> Result<Va
             project: view.project().cloned(),
             run: run.clone(),
             progress,
+            closing: context.kernel.closing.clone(),
         })
         .await;
     // Only calls that write are logged, so that reading leaves the working tree as it was.
@@ -71,6 +72,8 @@ fn failure_of(pack: &PackName, fault: Fault, awaits_trust: bool) -> Failure {
         }
         Fault::Timeout(_) => Failure::limit_exceeded(message).step(raise("timeout_seconds")),
         Fault::Memory(_) => Failure::limit_exceeded(message).step(raise("memory_mb")),
+        Fault::Abandoned => Failure::limit_exceeded(message)
+            .step("Keep the connection open until the answer comes."),
         Fault::Output => Failure::limit_exceeded(message).step("Ask for less."),
         Fault::Crashed(_) | Fault::Garbage(_) => Failure::pack_failed(message)
             .step("Other tools are unaffected. If it happens again, tell the pack's author."),

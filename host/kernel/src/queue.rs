@@ -34,8 +34,12 @@ impl Queue {
 }
 
 impl Turn {
-    pub async fn wait(&self) {
-        while self.queue.lock().turns.keys().next() != Some(&self.number) {
+    pub(crate) fn is_first(&self) -> bool {
+        self.queue.lock().turns.keys().next() == Some(&self.number)
+    }
+
+    pub(crate) async fn wait(&self) {
+        while !self.is_first() {
             self.first.notified().await;
         }
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use trw_manifest::TaskType;
+use trw_state::config::Config;
 
-use crate::view::View;
+use crate::catalog::Catalog;
 
 /// In the order that settles a tie between types that are equally gated.
 const KEYWORDS: [(&str, &[&str]); 6] = [
@@ -17,10 +18,16 @@ const KEYWORDS: [(&str, &[&str]); 6] = [
 ];
 
 /// The built-in types, those of the packs and those that `task_packs` defines.
-pub(crate) fn known(view: &View) -> BTreeSet<&str> {
-    let of_packs = view.catalog.packs.values().flat_map(|pack| &pack.manifest().task_types);
-    let named = of_packs.chain(view.config().task_packs.keys()).map(TaskType::as_str);
-    KEYWORDS.iter().map(|(name, _)| *name).chain(["unknown"]).chain(named).collect()
+pub(crate) fn known(catalog: &Catalog, config: &Config) -> BTreeSet<String> {
+    let of_packs = catalog.packs.values().flat_map(|pack| &pack.manifest().task_types);
+    let named = of_packs.chain(config.task_packs.keys()).map(TaskType::as_str);
+    KEYWORDS
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(["unknown"])
+        .chain(named)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The type with most keywords among the whole words of `text`. A tie goes to one with a gate.

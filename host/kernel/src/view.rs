@@ -1,6 +1,6 @@
 //! The config and the catalog at one moment. A call sees one view from start to end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use trw_manifest::{Lock, PackName, ToolName};
@@ -8,8 +8,8 @@ use trw_sandbox::{Code, Pack};
 use trw_state::config::{Config, Problem, Setting};
 use trw_state::{PackStore, Project, Trust, nearest};
 
-use crate::Kernel;
 use crate::catalog::Catalog;
+use crate::{Kernel, task_types};
 
 const LOCK_FILE: &str = ".trw/packs.lock";
 
@@ -24,6 +24,7 @@ pub(crate) struct Inputs {
 pub(crate) struct View {
     pub(crate) inputs: Inputs,
     pub(crate) catalog: Catalog,
+    pub(crate) task_types: BTreeSet<String>,
     pub(crate) trusted: bool,
     /// The tools of outside packs that await trust.
     pub(crate) withheld: BTreeMap<ToolName, PackName>,
@@ -82,8 +83,9 @@ impl View {
                 ));
             }
         }
-        problems.extend(misspelt_names(&inputs.config, &catalog, lock));
-        Self { catalog, trusted, withheld, problems, inputs }
+        let task_types = task_types::known(&catalog, &inputs.config);
+        problems.extend(misspelt_names(&inputs.config, &catalog, lock, &task_types));
+        Self { catalog, task_types, trusted, withheld, problems, inputs }
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -105,36 +107,63 @@ impl View {
     }
 }
 
-/// The config's names of packs and tools can only be checked against the catalog.
-fn misspelt_names(config: &Config, catalog: &Catalog, lock: &Lock) -> Vec<Problem> {
+/// The config's names of packs, tools and task types can only be checked against the catalog.
+fn misspelt_names(
+    config: &Config,
+    catalog: &Catalog,
+    lock: &Lock,
+    task_types: &BTreeSet<String>,
+) -> Vec<Problem> {
     let packs = || catalog.packs.keys().chain(lock.packs.keys()).map(PackName::as_str);
+    let outside =
+        || lock.packs.values().flat_map(|pack| &pack.manifest.tools).map(|tool| &tool.name);
+    let tools =
+        || catalog.tools.iter().map(|tool| &tool.name).chain(outside()).map(ToolName::as_str);
     let mut problems = Vec::new();
     for (key, entry) in config.entries() {
         let mut report = |what: &str, name: &str, near: Option<&str>| {
             let hint = near.map(|near| format!("; did you mean {near}?")).unwrap_or_default();
-            problems.push(Problem::at(
-                &entry.place,
-                key,
-                format!("there is no {what} {name}{hint}"),
-            ));
-        };
-        for name in entry.setting.packs().iter().map(PackName::as_str) {
-            if !packs().any(|known| known == name) {
-                report("pack", name, nearest(name, packs()));
+            // The user's own file may well name what only another project has.
+            if near.is_some() || !entry.place.is_the_users() {
+                problems.push(Problem::at(
+                    &entry.place,
+                    key,
+                    format!("there is no {what} {name}{hint}"),
+                ));
             }
+        };
+        for name in entry
+            .setting
+            .packs()
+            .iter()
+            .map(PackName::as_str)
+            .filter(|name| !packs().any(|known| known == *name))
+        {
+            report("pack", name, nearest(name, packs()));
         }
-        if let Setting::DenyTools(globs) = &entry.setting {
-            let locked = |name: &ToolName| {
-                lock.packs
-                    .values()
-                    .flat_map(|pack| &pack.manifest.tools)
-                    .any(|tool| tool.name == *name)
-            };
-            for name in globs.iter().filter_map(|glob| glob.glob().parse::<ToolName>().ok()) {
-                if catalog.tool(name.as_str()).is_none() && !locked(&name) {
-                    report("tool", name.as_str(), catalog.nearest(name.as_str()));
+        match &entry.setting {
+            Setting::DenyTools(globs) => {
+                for glob in globs
+                    .iter()
+                    .map(|glob| glob.compile_matcher())
+                    .filter(|glob| !tools().any(|tool| glob.is_match(tool)))
+                {
+                    let pattern = glob.glob().glob();
+                    report(
+                        "tool",
+                        pattern,
+                        catalog.nearest(pattern).filter(|_| !pattern.contains('*')),
+                    );
                 }
             }
+            Setting::GateModeFor(name, _) if !task_types.contains(name.as_str()) => {
+                report(
+                    "task type",
+                    name.as_str(),
+                    nearest(name.as_str(), task_types.iter().map(String::as_str)),
+                );
+            }
+            _ => {}
         }
     }
     problems

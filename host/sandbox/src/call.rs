@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tokio_util::sync::CancellationToken;
 use trw_manifest::{Effect, Limits, Object, ToolName};
 use trw_state::Project;
 use trw_state::runs::Run;
@@ -18,4 +19,6 @@ pub struct Call {
     pub project: Option<Arc<Project>>,
     pub run: Option<Arc<Run>>,
     pub progress: Option<Progress>,
+    /// Once it is cancelled, the guest has one more second.
+    pub closing: CancellationToken,
 }

@@ -11,6 +11,8 @@ pub enum Fault {
     Memory(u32),
     #[error("returned more than the limit of {} MiB", MAX_OUTPUT_BYTES >> 20)]
     Output,
+    #[error("was stopped, because the client has hung up")]
+    Abandoned,
     #[error("crashed: {0}")]
     Crashed(String),
     #[error("returned a malformed answer: {0}")]

@@ -20,6 +20,8 @@ use crate::{Call, Fault, Sandbox};
 /// Further calls of one pack wait for a place, so that it cannot take every thread.
 const CALLS_AT_ONCE: usize = 64;
 
+const LAST_CHANCE: Duration = Duration::from_secs(1);
+
 pub enum Code {
     Embedded(&'static [u8]),
     Stored(PackStore, Sha256),
@@ -66,19 +68,27 @@ impl Pack {
         let _place = self.places.acquire().await;
         let linked = match self.linked.get() {
             Some(linked) => linked.clone(),
-            None => {
-                let pack = self.clone();
-                tokio::task::spawn_blocking(move || pack.link())
-                    .await
-                    .map_err(Fault::unloadable)??
-            }
+            None => self.link_in_background().await?,
         };
         let lease = if self.manifest.resident { self.resident.lease().await } else { None };
         let timeout = Duration::from_secs_f64(call.limits.timeout_seconds);
         let (engine, stop) = (linked.engine().clone(), CancellationToken::new());
+        let closing = call.closing.clone();
         let scope = Scope::new(self.manifest.clone(), call);
-        supervise(&engine, timeout, stop.clone(), |reply| serve(linked, lease, scope, stop, reply))
-            .await
+        tokio::select! {
+            biased;
+            answer = supervise(&engine, timeout, stop.clone(), |reply| serve(linked, lease, scope, stop, reply)) => answer,
+            () = async { closing.cancelled().await; tokio::time::sleep(LAST_CHANCE).await } => Err(Fault::Abandoned),
+        }
+    }
+
+    pub async fn compile(self: &Arc<Self>) -> Result<(), Fault> {
+        self.link_in_background().await.map(drop)
+    }
+
+    async fn link_in_background(self: &Arc<Self>) -> Result<PackPre<State>, Fault> {
+        let pack = self.clone();
+        tokio::task::spawn_blocking(move || pack.link()).await.map_err(Fault::unloadable)?
     }
 
     fn link(&self) -> Result<PackPre<State>, Fault> {

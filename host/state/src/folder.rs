@@ -6,9 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cap_std::fs::{Dir, OpenOptions};
+use cap_fs_ext::DirExt;
+use cap_std::fs::{Dir, Metadata, OpenOptions};
 
 use crate::{Error, Result, Stamp, random_hex};
+
+/// The file that holds a folder's label.
+pub(crate) const LABEL: &str = "label";
 
 /// Paths given to a `Folder` are relative, with `/` between their parts.
 #[derive(Debug, Clone)]
@@ -16,15 +20,21 @@ pub struct Folder {
     root: Arc<Path>,
     /// Made on first write, for its owner alone.
     private: bool,
+    /// Written into a private folder as it is made.
+    label: Option<Arc<str>>,
 }
 
 impl Folder {
     pub fn existing(root: PathBuf) -> Self {
-        Self { root: root.into(), private: false }
+        Self { root: root.into(), private: false, label: None }
     }
 
     pub(crate) fn private(root: PathBuf) -> Self {
-        Self { root: root.into(), private: true }
+        Self { root: root.into(), private: true, label: None }
+    }
+
+    pub(crate) fn labelled(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -77,19 +87,40 @@ impl Folder {
     }
 
     /// Where `path` really leads, with symbolic links followed, if it exists.
-    pub(crate) fn resolve(&self, path: &str) -> Result<Option<PathBuf>> {
+    pub fn resolve(&self, path: &str) -> Result<Option<PathBuf>> {
         if_present(self.dir().and_then(|dir| dir.canonicalize(path)))
             .map_err(Error::io("read", path))
     }
 
+    /// As [`Self::open`], for a file whose lines are passed on, and which no link may stand in for.
+    pub(crate) fn open_unlinked(&self, path: &str) -> Result<Option<File>> {
+        let parent =
+            if_present(self.parent(path, false).and_then(|(dir, name)| regular_file(&dir, name)));
+        parent.map_err(Error::io("read", path))?;
+        self.open(path)
+    }
+
     /// Replaces the file in one step and syncs it: a crash leaves the old content or the new.
     pub fn replace(&self, path: &str, content: &[u8]) -> Result<()> {
+        self.replace_with(path, content, false)
+    }
+
+    /// As [`Self::replace`], and only its owner can read it.
+    pub fn replace_privately(&self, path: &str, content: &[u8]) -> Result<()> {
+        self.replace_with(path, content, true)
+    }
+
+    fn replace_with(&self, path: &str, content: &[u8], is_secret: bool) -> Result<()> {
         let write = || {
-            let (dir, name) = self.parent_for_writing(path)?;
+            let (dir, name) = self.parent(path, true)?;
+            let old = regular_file(&dir, name)?;
             let temporary = format!(".{}.tmp", random_hex(12));
-            let mut file = dir.open_with(&temporary, options().write(true).create_new(true))?;
+            let mut options = options();
+            #[cfg(unix)]
+            cap_std::fs::OpenOptionsExt::mode(&mut options, if is_secret { 0o600 } else { 0o666 });
+            let mut file = dir.open_with(&temporary, options.write(true).create_new(true))?;
             let outcome = (|| {
-                if let Ok(old) = dir.metadata(name) {
+                if let Some(old) = old.filter(|_| !is_secret) {
                     file.set_permissions(old.permissions())?;
                 }
                 file.write_all(content)?;
@@ -107,12 +138,8 @@ impl Folder {
     /// Opens a file to read and append, creating it durably if need be.
     pub(crate) fn open_to_append(&self, path: &str) -> Result<File> {
         let open = || {
-            let (dir, name) = self.parent_for_writing(path)?;
-            let existing = if_present(dir.symlink_metadata(name))?;
-            // A link could turn our lines into a change to any file of the repository.
-            if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-                return Err(io::Error::other("it is not a regular file"));
-            }
+            let (dir, name) = self.parent(path, true)?;
+            let existing = regular_file(&dir, name)?;
             let file = dir.open_with(name, options().read(true).append(true).create(true))?;
             if existing.is_none() {
                 sync_names(&dir)?;
@@ -129,46 +156,98 @@ impl Folder {
         Ok(file)
     }
 
-    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
-        self.dir().and_then(|dir| dir.rename(from, &dir, to)).map_err(Error::io("rename", from))
+    /// Gives a file another name in the same folder.
+    pub(crate) fn rename(&self, path: &str, new_name: &str) -> Result<()> {
+        self.parent(path, false)
+            .and_then(|(dir, name)| dir.rename(name, &dir, new_name))
+            .map_err(Error::io("rename", path))
     }
 
     /// Removes a file, if it exists.
     pub fn remove(&self, path: &str) -> Result<()> {
-        let removed = if_present(self.dir().and_then(|dir| dir.remove_file(path)));
+        self.remove_by(path, |dir, name| dir.remove_file(name))
+    }
+
+    /// Removes a folder with all that is in it, or a file or link of that name.
+    pub fn remove_tree(&self, path: &str) -> Result<()> {
+        self.remove_by(path, |dir, name| {
+            if dir.symlink_metadata(name)?.is_dir() {
+                dir.remove_dir_all(name)
+            } else {
+                dir.remove_file(name)
+            }
+        })
+    }
+
+    pub fn remove_if_empty(&self, path: &str) {
+        self.remove_by(path, |dir, name| dir.remove_dir(name)).ok();
+    }
+
+    fn remove_by(
+        &self,
+        path: &str,
+        remove: impl FnOnce(&Dir, &str) -> io::Result<()>,
+    ) -> Result<()> {
+        let removed =
+            if_present(self.parent(path, false).and_then(|(dir, name)| remove(&dir, name)));
         removed.map(drop).map_err(Error::io("remove", path))
     }
 
-    fn parent_for_writing<'a>(&self, path: &'a str) -> io::Result<(Dir, &'a str)> {
-        let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
-        let root = match self.dir() {
-            Err(error) if self.private && error.kind() == io::ErrorKind::NotFound => {
-                let mut builder = std::fs::DirBuilder::new();
-                #[cfg(unix)]
-                std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-                builder.recursive(true).create(&self.root)?;
-                self.dir()?
+    /// The folder that holds `path`, reached through no link at all. Even one that stays inside
+    /// would let a cloned repository aim our writes and deletions at the user's own files.
+    fn parent<'a>(&self, path: &'a str, make: bool) -> io::Result<(Dir, &'a str)> {
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let mut dir = match self.dir() {
+            Err(error) if make && self.private && error.kind() == io::ErrorKind::NotFound => {
+                self.make_root()?
             }
             other => other?,
         };
-        Ok((open_or_make(&root, parent)?, name))
+        for folder in folders.split_terminator('/') {
+            dir = match dir.open_dir_nofollow(folder) {
+                Err(error) if make && error.kind() == io::ErrorKind::NotFound => {
+                    make_folder(&dir, folder)?
+                }
+                Err(_) if dir.symlink_metadata(folder).is_ok_and(|found| found.is_symlink()) => {
+                    return Err(io::Error::other(format!(
+                        "{folder} is a symbolic link; make it a real folder"
+                    )));
+                }
+                other => other?,
+            };
+        }
+        Ok((dir, name))
+    }
+
+    fn make_root(&self) -> io::Result<Dir> {
+        let mut builder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&self.root)?;
+        let dir = self.dir()?;
+        if let Some(label) = &self.label {
+            dir.write(LABEL, label.as_bytes())?;
+        }
+        Ok(dir)
     }
 }
 
-fn open_or_make(root: &Dir, path: &str) -> io::Result<Dir> {
-    if let Some(dir) = if_present(root.open_dir(path))? {
-        return Ok(dir);
-    }
-    let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
-    if name == "." {
-        return Err(io::ErrorKind::NotFound.into());
-    }
-    let parent = open_or_make(root, parent)?;
+fn make_folder(parent: &Dir, name: &str) -> io::Result<Dir> {
     match parent.create_dir(name) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
-        _ => sync_names(&parent)?,
+        _ => sync_names(parent)?,
     }
-    root.open_dir(path)
+    parent.open_dir_nofollow(name)
+}
+
+/// The file's metadata if it exists, and an error if something else has its name.
+fn regular_file(dir: &Dir, name: &str) -> io::Result<Option<Metadata>> {
+    match if_present(dir.symlink_metadata(name))? {
+        Some(found) if !found.is_file() => {
+            Err(io::Error::other("it is a link or a folder; make it a real file"))
+        }
+        found => Ok(found),
+    }
 }
 
 /// A new name survives a power cut only once its folder is synced.

@@ -48,7 +48,8 @@ pub(crate) fn read<T: DeserializeOwned>(
     folder: &Folder,
     path: &str,
 ) -> Result<impl Iterator<Item = Result<T>> + use<T>> {
-    let lines = folder.open(path)?.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
+    let lines =
+        folder.open_unlinked(path)?.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
     let path = path.to_owned();
     Ok(lines.filter_map(move |line| {
         line.map(|line| parse(&line)).map_err(Error::io("read", &path)).transpose()
@@ -61,7 +62,7 @@ pub(crate) fn last<T: DeserializeOwned>(
     path: &str,
     wanted: impl Fn(&T) -> bool,
 ) -> Result<Option<T>> {
-    let Some(file) = folder.open(path)? else { return Ok(None) };
+    let Some(file) = folder.open_unlinked(path)? else { return Ok(None) };
     let end = file.metadata().map_err(Error::io("read", path))?.len();
     let mut window = 8192;
     loop {

@@ -44,10 +44,12 @@ impl PackStore {
         Self(user.data.clone())
     }
 
-    pub fn put(&self, component: &[u8]) -> Result<Sha256> {
-        let digest = sha256(component);
-        self.0.replace(&path_of(&digest), component)?;
-        Ok(digest)
+    pub fn digest(component: &[u8]) -> Sha256 {
+        format!("{:x}", sha2::Sha256::digest(component)).parse().expect("64 hex digits")
+    }
+
+    pub fn put(&self, component: &[u8]) -> Result<()> {
+        self.0.replace(&path_of(&Self::digest(component)), component)
     }
 
     pub fn get(&self, digest: &Sha256) -> Result<Vec<u8>> {
@@ -55,7 +57,7 @@ impl PackStore {
         let shown = || self.0.absolute(&path).display().to_string();
         let component = self.0.read(&path, Self::MAX_BYTES)?;
         let component = component.ok_or_else(|| Error::NotFound { path: shown() })?;
-        if sha256(&component) != *digest {
+        if Self::digest(&component) != *digest {
             return Err(Error::malformed(&shown(), "its SHA-256 is not the one in the lock"));
         }
         Ok(component)
@@ -64,8 +66,4 @@ impl PackStore {
 
 fn path_of(digest: &Sha256) -> String {
     format!("packs/{digest}.wasm")
-}
-
-fn sha256(bytes: &[u8]) -> Sha256 {
-    format!("{:x}", sha2::Sha256::digest(bytes)).parse().expect("64 hex digits")
 }

@@ -107,10 +107,12 @@ impl<'a> Pins<'a> {
         Self { project, store: &project.pins }
     }
 
-    /// A damaged store reads as empty, and is set aside by the next change.
+    /// A damaged store reads as it last did, and is set aside by the next change.
     pub fn current(self) -> Result<Arc<PinSet>> {
         let path = self.project.folder.absolute(STORE);
-        self.store.pins.try_get(&path, |_| Ok(Arc::new(self.read()?.unwrap_or_default())))
+        self.store.pins.try_get(&path, |last| {
+            Ok(self.read()?.map(Arc::new).or(last.cloned()).unwrap_or_default())
+        })
     }
 
     pub fn holder(self, pins: &PinSet, run: &RunId) -> Option<Holder> {
@@ -159,6 +161,14 @@ impl<'a> Pins<'a> {
         })
     }
 
+    /// Keeps a session's pin, which no longer reserves its runs.
+    pub fn leave(self, session: &SessionId) -> Result<()> {
+        self.change(|pins| {
+            pins.0.entry(session.to_string()).and_modify(|pin| pin.owner = None);
+            Ok(())
+        })
+    }
+
     pub fn unpin(self, run: &RunId) -> Result<()> {
         self.change(|pins| {
             pins.release(run);
@@ -168,6 +178,9 @@ impl<'a> Pins<'a> {
 
     /// `None` if the store is damaged.
     fn read(self) -> Result<Option<PinSet>> {
+        if self.project.folder.absolute(STORE).is_dir() {
+            return Ok(None);
+        }
         Ok(match self.project.folder.read(STORE, 64 << 20)? {
             Some(bytes) => serde_json::from_slice(crate::yaml::without_bom(&bytes)).ok(),
             None => Some(PinSet::default()),
@@ -181,13 +194,14 @@ impl<'a> Pins<'a> {
         let folder = self.project.for_writing()?;
         let _lock = folder.lock(STORE_LOCK, LOCK_PATIENCE)?;
         self.show_presence()?;
+        let last_good = self.current()?;
         let mut pins = match self.read()? {
             Some(pins) => pins,
             None => {
-                let aside = format!("{STORE}.damaged-{}", random_hex(8));
+                let aside = format!("pins.json.damaged-{}", random_hex(8));
                 tracing::warn!("{STORE} is damaged and was set aside as {aside}");
                 folder.rename(STORE, &aside)?;
-                PinSet::default()
+                last_good.as_ref().clone()
             }
         };
         edit(&mut pins)?;

@@ -33,8 +33,9 @@ impl Project {
     pub fn new(root: PathBuf, user: &UserDirs) -> Self {
         let folder = Folder::existing(root);
         Self {
-            cache: Folder::private(user.cache.absolute(&format!("workspaces/{}", key_of(&folder)))),
-            tree: Tree::new(folder.clone(), &user.home),
+            cache: Folder::private(user.cache.absolute(&format!("workspaces/{}", key_of(&folder))))
+                .labelled(&folder.root().to_string_lossy()),
+            tree: Tree::new(folder.clone()),
             pins: PinStore::default(),
             memory: MemoryCache::default(),
             first_write: Once::new(),
@@ -61,8 +62,17 @@ impl Project {
         Runs::of(self, &config.runs_root)
     }
 
-    /// The folder to write through, once git has been told what must never be committed.
+    /// The folder to write through, once the project has been readied for that.
     pub(crate) fn for_writing(&self) -> Result<&Folder> {
+        self.keep_secrets_out_of_git()?;
+        // A failure here must not cost a checkpoint. Each write of a learning tries again.
+        self.first_write.call_once(|| {
+            self.memory().write_out_python_rows().unwrap_or_else(|error| tracing::warn!("{error}"))
+        });
+        Ok(&self.folder)
+    }
+
+    pub fn keep_secrets_out_of_git(&self) -> Result<()> {
         self.gitignore.try_get(&self.folder.absolute(GITIGNORE), |_| {
             let mut content = self.folder.read(GITIGNORE, 1 << 20)?.unwrap_or_default();
             let text = String::from_utf8_lossy(&content).into_owned();
@@ -78,12 +88,7 @@ impl Project {
             }
             content.extend(format!("{}\n", missing.join("\n")).bytes());
             self.folder.replace(GITIGNORE, &content)
-        })?;
-        // A failure here must not cost a checkpoint. Each write of a learning tries again.
-        self.first_write.call_once(|| {
-            self.memory().write_out_python_rows().unwrap_or_else(|error| tracing::warn!("{error}"))
-        });
-        Ok(&self.folder)
+        })
     }
 }
 

@@ -108,7 +108,7 @@ mod tests {
         let cases = [
             ("Retrying the retries", "retri retri"),
             ("parse_args parseArgs", "pars arg parsearg pars arg parsearg"),
-            ("HTTPServer utf8 URLs", "http server httpserver utf8 url"),
+            ("HTTPServer utf8 URLs", "http server httpserver utf8 utf url"),
             ("src/main.rs:42", "src main rs 42"),
             ("Café cafe\u{301} Straße Łódź", "cafe cafe strass lodz"),
             ("ＡＰＩ缓存", "api 缓 缓存 存"),

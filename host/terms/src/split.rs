@@ -43,7 +43,7 @@ pub fn for_each_word(text: &str, purpose: Purpose, mut emit: impl FnMut(&str)) {
     {
         if next != class {
             match class {
-                Class::Identifier => identifier(&text[start..at], &mut buffer, &mut emit),
+                Class::Identifier => identifier(&text[start..at], purpose, &mut buffer, &mut emit),
                 Class::Unspaced => unspaced(&text[start..at], purpose, &mut emit),
                 Class::Gap => {}
             }
@@ -52,7 +52,7 @@ pub fn for_each_word(text: &str, purpose: Purpose, mut emit: impl FnMut(&str)) {
     }
 }
 
-fn identifier(text: &str, joined: &mut String, emit: &mut impl FnMut(&str)) {
+fn identifier(text: &str, purpose: Purpose, joined: &mut String, emit: &mut impl FnMut(&str)) {
     if text.len() > MAX_IDENTIFIER_BYTES {
         return;
     }
@@ -65,12 +65,26 @@ fn identifier(text: &str, joined: &mut String, emit: &mut impl FnMut(&str)) {
             let start = joined.len();
             push_lowercase(joined, part);
             emit(&joined[start..]);
+            short_form(&joined[start..], purpose).into_iter().for_each(&mut *emit);
             parts += 1;
         }
     }
     if parts > 1 {
         emit(joined);
+        short_form(joined, purpose).into_iter().for_each(emit);
     }
+}
+
+/// What people also search by: `3ba159b` for a commit's hash, and `oauth` for `oauth2`.
+fn short_form(word: &str, purpose: Purpose) -> Option<&str> {
+    let first_digit = word.bytes().position(|byte| byte.is_ascii_digit())?;
+    if word.len() > 7
+        && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && word.bytes().any(|byte| byte.is_ascii_alphabetic())
+    {
+        return Some(&word[..7]);
+    }
+    (purpose == Purpose::Document && first_digit >= 3).then(|| &word[..first_digit])
 }
 
 /// The length of `camel` in `camelCase`, of `HTTP` in `HTTPServer`, and of all of `URLs`.
@@ -94,7 +108,11 @@ fn unspaced(text: &str, purpose: Purpose, emit: &mut impl FnMut(&str)) {
         if let Some(previous) = previous.replace(at) {
             emit(&text[previous..end]);
         }
-        if purpose == Purpose::Document || c.len_utf8() == text.len() {
+        // Between kana, a single kanji is a word.
+        let is_kanji = |c: char| c >= '\u{3400}' && !('\u{ac00}'..='\u{d7af}').contains(&c);
+        let stands_alone =
+            is_kanji(c) && !text[..at].ends_with(is_kanji) && !text[end..].starts_with(is_kanji);
+        if purpose == Purpose::Document || stands_alone || c.len_utf8() == text.len() {
             emit(&text[at..end]);
         }
     }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use trw_pack::{Error, Result, tool};
+use trw_pack::{Error, Result, tool, workspace};
 use trw_terms::Purpose;
 
 use crate::index::{Document, Index, source_text};
@@ -33,7 +33,6 @@ pub(crate) struct Search {
     #[schemars(range(min = 1, max = 100))]
     top_k: Option<usize>,
     /// Not needed: the workspace is searched.
-    #[expect(dead_code, reason = "agents set up for the Python server send it")]
     repo_root: Option<String>,
 }
 
@@ -47,12 +46,13 @@ pub(crate) struct Query {
 /// best lines; definitions rank first. Always up to date.
 #[tool]
 pub(crate) fn trw_code_search(search: Search) -> Result<Value> {
+    let folder = search.folder()?;
     INDEX.with_borrow_mut(|index| {
         let terms = terms_of(&search.query, index)?;
         let left_out = index.refresh()?;
         let query = Query::new(&search.query, terms, index);
         let wanted = search.top_k.unwrap_or(DEFAULT_RESULTS);
-        let (files, files_searched) = query.rank_files(index, search.path.as_deref().unwrap_or_default())?;
+        let (files, files_searched) = query.rank_files(index, &folder)?;
         let top_score = files.first().map_or(1.0, |(score, _)| *score);
         let passages = files.iter().take(wanted + RUNNERS_UP).filter_map(|(score, path)| {
             let passage = passage::best(&source_text(path)?, &query, &mut index.vocabulary);
@@ -82,6 +82,24 @@ pub(crate) fn trw_code_search(search: Search) -> Result<Value> {
         }
         Ok(answer)
     })
+}
+
+impl Search {
+    fn folder(&self) -> Result<String> {
+        let root = self.repo_root.as_deref().filter(|root| !root.is_empty()).unwrap_or(".");
+        let folder = std::path::Path::new(root).join(self.path.as_deref().unwrap_or_default());
+        workspace::relative(&folder.to_string_lossy()).map_err(|error| {
+            Error {
+                code: if error.code == "access_denied" {
+                    "invalid_arguments".into()
+                } else {
+                    error.code
+                },
+                ..error
+            }
+            .next_step("Only the workspace can be searched: leave repo_root out.")
+        })
+    }
 }
 
 fn terms_of(text: &str, index: &mut Index) -> Result<Vec<Term>> {

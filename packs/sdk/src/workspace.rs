@@ -17,3 +17,8 @@ pub fn read(path: &str) -> Result<Vec<u8>> {
 pub fn read_to_string(path: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(&read(path)?).into_owned())
 }
+
+/// A path that the caller gave, in the form that [`list_files`] uses; empty for the workspace itself.
+pub fn relative(path: &str) -> Result<String> {
+    workspace::relative(path).map_err(Error::from_host)
+}

@@ -35,16 +35,20 @@ pub(crate) struct BuildCheck {
     mypy_clean: Option<bool>,
 }
 
-// Open to further members, which are kept in the record.
-#[derive(Deserialize, Serialize, JsonSchema)]
+// Further members, such as a command's output, are accepted and not kept.
+#[derive(Deserialize, JsonSchema)]
 struct CommandResult {
     /// tests, static_checks or another name.
     command_id: String,
     exit_code: i64,
     /// The command line.
     label: Option<String>,
-    #[serde(flatten)]
-    rest: serde_json::Map<String, Value>,
+    command_class: Option<String>,
+    test_count: Option<u64>,
+    failure_count: Option<u64>,
+    #[serde(default)]
+    failures: Vec<String>,
+    coverage_pct: Option<f64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -71,7 +75,11 @@ pub(crate) fn trw_build_check(check: BuildCheck) -> Result<Value> {
         problems => (Verdict::Block, problems.join("; ")),
     };
     let mut result = json!(outcome);
-    let details = json!({"outcome": result, "command_results": check.command_results});
+    // Brief, so that a failure is never refused for its size and leaves an older pass standing.
+    let commands = check.command_results.iter().map(|command| {
+        json!({"command_id": brief(&command.command_id), "label": command.label.as_deref().map(brief), "exit_code": command.exit_code})
+    });
+    let details = json!({"outcome": result, "command_results": commands.collect::<Vec<_>>()});
     result["build_receipt_id"] =
         evidence::submit(EvidenceKind::Build, verdict, &summary, &details)?.into();
     result["passed"] = outcome.problems.is_empty().into();
@@ -80,7 +88,7 @@ pub(crate) fn trw_build_check(check: BuildCheck) -> Result<Value> {
 
 impl CommandResult {
     fn is(&self, id: &str, class: &str) -> bool {
-        self.command_id == id || self.rest.get("command_class").is_some_and(|own| own == class)
+        self.command_id == id || self.command_class.as_deref() == Some(class)
     }
 }
 
@@ -95,20 +103,15 @@ impl BuildCheck {
         let flagged = [self.static_checks_clean, self.mypy_clean].into_iter().flatten().min();
         let static_checks_clean =
             self.agreed("static_checks_clean", flagged, "static_checks", "static")?;
-        let of_commands = |key: &str| {
-            let counts =
-                self.command_results.iter().filter_map(|command| command.rest.get(key)?.as_u64());
-            counts.reduce(u64::saturating_add)
+        let commands = || self.command_results.iter();
+        let of_commands = |count: fn(&CommandResult) -> Option<u64>| {
+            commands().filter_map(count).reduce(u64::saturating_add)
         };
-        let failure_count = self.failure_count.or_else(|| of_commands("failure_count"));
-        let failures: Vec<_> =
-            self.failures.iter().take(FAILURES_KEPT).map(|name| brief(name)).collect();
-        let reported = || {
-            self.command_results
-                .iter()
-                .find_map(|command| command.rest.get("coverage_pct")?.as_f64())
-        };
-        let coverage_pct = self.coverage_pct.or_else(reported);
+        let failure_count = self.failure_count.max(of_commands(|command| command.failure_count));
+        let names = self.failures.iter().chain(commands().flat_map(|command| &command.failures));
+        let failures: Vec<_> = names.take(FAILURES_KEPT).map(|name| brief(name)).collect();
+        let coverage_pct =
+            self.coverage_pct.or_else(|| commands().find_map(|command| command.coverage_pct));
 
         let mut problems = Vec::new();
         // A count of failures outweighs a flag that says there were none.
@@ -139,7 +142,7 @@ impl BuildCheck {
         Ok(Outcome {
             tests_passed: tests && !has_failures && short_of.is_none(),
             static_checks_clean,
-            test_count: self.test_count.or_else(|| of_commands("test_count")),
+            test_count: self.test_count.or_else(|| of_commands(|command| command.test_count)),
             failure_count,
             failures,
             coverage_pct,
@@ -180,6 +183,14 @@ mod tests {
             (json!({"tests_passed": true}), Ok("")),
             (json!({"tests_passed": false, "failures": ["a", "b"]}), Ok("tests failed (a, b)")),
             (json!({"tests_passed": true, "failure_count": 2}), Ok("tests failed")),
+            (
+                json!({"failure_count": 0, "command_results": [{"command_id": "tests", "exit_code": 0, "failure_count": 3}]}),
+                Ok("tests failed"),
+            ),
+            (
+                json!({"command_results": [{"command_id": "tests", "exit_code": 0, "failures": ["a"]}]}),
+                Ok("tests failed (a)"),
+            ),
             (json!({"tests_passed": true, "mypy_clean": false}), Ok("static checks failed")),
             (
                 json!({"tests_passed": true, "coverage_pct": 70, "min_coverage": 80}),

@@ -52,6 +52,16 @@ impl Finding {
     }
 }
 
+/// As many as one record holds. A review must never be refused for its size, or an older one would stand.
+fn kept(findings: &[Finding]) -> Vec<&Finding> {
+    let mut bytes = 0;
+    let fits = |finding: &&Finding| {
+        bytes += json!(finding).to_string().len() + 1;
+        bytes < 200_000
+    };
+    findings.iter().take_while(fits).collect()
+}
+
 /// Record the findings of a code review that you have done. A critical, error or high finding
 /// blocks delivery until a later review no longer has one.
 #[tool(record)]
@@ -71,7 +81,7 @@ pub(crate) fn trw_review(review: Review) -> Result<Value> {
         EvidenceKind::Review,
         verdict,
         &worst.join("; "),
-        &json!({"findings": review.findings}),
+        &json!({"findings": kept(&review.findings)}),
     )?;
     Ok(json!({
         "review_id": id,
@@ -80,6 +90,7 @@ pub(crate) fn trw_review(review: Review) -> Result<Value> {
         "critical_count": with(Verdict::Block).count(),
         "warning_count": with(Verdict::Warn).count(),
         "info_count": with(Verdict::Pass).count(),
+        "findings_kept": kept(&review.findings).len(),
         "substantive": true,
     }))
 }

@@ -1,7 +1,7 @@
 //! `trw-mcp export`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
@@ -68,8 +68,9 @@ impl Export {
             }
         };
         match &self.output {
-            Some(file) => std::fs::write(file, content)
-                .with_context(|| format!("cannot write {}", file.display()))?,
+            Some(file) => {
+                save(file, &content).with_context(|| format!("cannot write {}", file.display()))?
+            }
             None => match std::io::stdout().write_all(&content) {
                 Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
                 written => written?,
@@ -79,4 +80,17 @@ impl Export {
         ensure!(skipped.is_empty(), "the export lacks the {} file(s) above", skipped.len());
         Ok(())
     }
+}
+
+/// In one step, so that a full disk does not cost the previous export.
+fn save(file: &Path, content: &[u8]) -> Result<()> {
+    if file.exists() && !file.is_file() {
+        return Ok(std::fs::write(file, content)?);
+    }
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let (folder, name) = file
+        .parent()
+        .zip(file.file_name().and_then(|name| name.to_str()))
+        .context("it names no file")?;
+    Ok(trw_state::Folder::existing(folder.to_owned()).replace(name, content)?)
 }

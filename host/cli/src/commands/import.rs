@@ -57,9 +57,17 @@ impl Import {
                 {
                     Imported::Added => added += 1,
                     Imported::AlreadyHere => present += 1,
+                    Imported::EditedHere => {
+                        eprintln!(
+                            "{}, {place}: the project has this id with another text, which is kept",
+                            self.file.display()
+                        );
+                        present += 1;
+                    }
                 },
             }
         }
+        importer.finish()?;
         let verb = if self.dry_run { "Would add" } else { "Added" };
         println!(
             "{verb} {added}; {present} already here; {filtered} filtered out; {refused} refused."

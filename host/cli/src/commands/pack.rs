@@ -69,12 +69,14 @@ async fn add(launch: &Launch, file: &Path, yes: bool) -> Result<()> {
         .unwrap_or_else(|_| file.file_name().unwrap_or_default().into())
         .display()
         .to_string();
-    show(&manifest, Some(&source));
+    let origin = Origin { source, sha256: PackStore::digest(&wasm) };
+    show(&manifest, Some(&origin));
     confirm("Add this pack?", yes)?;
 
     let (mut lock, trust) = (read_lock()?, TrustStore::new(&user, &project));
     let was_trusted = trust.covers(&Trust::needed_by(&config, &lock));
-    lock.insert(manifest, Some(Origin { source, sha256: PackStore::new(&user).put(&wasm)? }));
+    PackStore::new(&user).put(&wasm)?;
+    lock.insert(manifest, Some(origin));
     project.write_lock(&lock)?;
     if was_trusted {
         trust.record(&Trust::needed_by(&config, &lock))?;
@@ -98,7 +100,12 @@ async fn lock(check: bool) -> Result<()> {
         );
         lock.insert(manifest, None);
     }
-    if fs::read_to_string(FILE).is_ok_and(|text| text.lines().eq(lock.to_text().lines())) {
+    let old = fs::read_to_string(FILE).unwrap_or_default();
+    ensure!(
+        !old.contains("\"sha256\":"),
+        "./{FILE} pins a project's outside packs; `pack add` keeps that one"
+    );
+    if old.lines().eq(lock.to_text().lines()) {
         println!("{FILE} is up to date.");
     } else if check {
         bail!("{FILE} differs from what the bundled packs describe; run `make lock`");
@@ -110,7 +117,7 @@ async fn lock(check: bool) -> Result<()> {
 }
 
 /// Shows what a person is asked to accept. Free text is escaped, so it cannot redraw the terminal.
-pub(super) fn show(manifest: &Manifest, source: Option<&str>) {
+pub(super) fn show(manifest: &Manifest, origin: Option<&Origin>) {
     fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
         let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
         if items.is_empty() { "none".into() } else { items.join(", ") }
@@ -119,9 +126,10 @@ pub(super) fn show(manifest: &Manifest, source: Option<&str>) {
         "Pack {} {} from {:?}: {:?}",
         manifest.name,
         manifest.version,
-        source.unwrap_or_default(),
+        origin.map_or("", |origin| &origin.source),
         manifest.description
     );
+    println!("  SHA-256:      {}", list(origin.map(|origin| &origin.sha256)));
     println!("  tools:        {}", list(manifest.tools.iter().map(|tool| &tool.name)));
     println!("  task types:   {}", list(&manifest.task_types));
     println!("  capabilities: {}", list(&manifest.capabilities));

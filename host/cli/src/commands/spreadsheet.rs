@@ -1,7 +1,7 @@
 //! Learnings as CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe,
 //! which reading takes off again.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use trw_manifest::Object;
 use trw_state::learnings::Learning;
@@ -20,6 +20,8 @@ const COLUMNS: [&str; 12] = [
     "created",
     "updated",
 ];
+
+const END: &str = "\0";
 
 /// What stands between the items of a list. The Python server's tags have semicolons too.
 fn separator(column: &str) -> Option<&'static str> {
@@ -63,6 +65,8 @@ pub(super) fn write<'a>(learnings: impl Iterator<Item = &'a Learning>) -> Result
 
 /// Each record with the line that it starts on.
 pub(super) fn read(text: &str) -> Result<Vec<(String, Object)>> {
+    // The parser lets an open quote run to the end of the text. Then this last line is swallowed.
+    let text = format!("{text}\n{END}");
     let readers = [b',', b';', b'\t'].map(|delimiter| {
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
@@ -84,6 +88,13 @@ pub(super) fn read(text: &str) -> Result<Vec<(String, Object)>> {
     for row in reader.into_records() {
         let row = row?;
         let line = row.position().map_or(0, csv::Position::line);
+        if row.iter().eq([END]) {
+            break;
+        }
+        ensure!(
+            !row.iter().any(|cell| cell.ends_with(END)),
+            "a quote in the row at line {line} is never closed"
+        );
         let filled = row.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
         let mut record = Object::new();
         for (at, cell) in filled {

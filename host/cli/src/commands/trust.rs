@@ -26,10 +26,7 @@ impl Trust {
             println!("{key}: {value}");
         }
         for locked in trust.lock.packs.values() {
-            pack::show(
-                &locked.manifest,
-                locked.origin.as_ref().map(|origin| origin.source.as_str()),
-            );
+            pack::show(&locked.manifest, locked.origin.as_ref());
         }
         if trust.is_needless() {
             println!("It has no outside packs and raises no limits.");

@@ -49,10 +49,13 @@ impl Handler {
     }
 
     async fn settle_workspace(&self, peer: &Peer<RoleServer>) {
+        let settle = async || {
+            self.kernel.offer_roots(&roots::of(peer).await);
+            crate::launch::report_problems(&self.kernel)
+                .unwrap_or_else(|error| crate::fail(&error));
+        };
         if self.kernel.wants_roots() {
-            self.roots_offered
-                .get_or_init(async || self.kernel.offer_roots(&roots::of(peer).await))
-                .await;
+            self.roots_offered.get_or_init(settle).await;
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -10,7 +9,7 @@ use rmcp::model::{
 };
 use rmcp::transport::Transport;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::{Mutex, watch};
+use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use trw_kernel::Kernel;
 
@@ -19,45 +18,29 @@ use super::message::{self, Parsed};
 use super::streams::{self, Output};
 use crate::mcp::Arrival;
 
-/// After the end of input, calls that were piped in may finish for as long as replies keep coming.
-const QUIET_BEFORE_EXIT: Duration = Duration::from_secs(1);
-
 pub(super) struct Stdio {
     kernel: Arc<Kernel>,
     lines: Lines,
     output: Arc<Mutex<Output>>,
-    /// Whether the input has ended; touched by each reply after that.
-    ended: watch::Sender<bool>,
     refusing: Option<JoinHandle<io::Result<()>>>,
 }
 
-/// The transport, and a future that ends when the client has gone and nothing more is being sent.
-pub(super) fn open(kernel: Arc<Kernel>) -> (Stdio, impl Future<Output = ()>) {
-    let (input, output) = streams::open();
-    let (ended, mut activity) = watch::channel(false);
-    let hung_up = async move {
-        activity.wait_for(|ended| *ended).await.ok();
-        while let Ok(Ok(())) = tokio::time::timeout(QUIET_BEFORE_EXIT, activity.changed()).await {}
-    };
-    (
-        Stdio {
+impl Stdio {
+    pub(super) fn open(kernel: Arc<Kernel>) -> Self {
+        let (input, output) = streams::open();
+        Self {
             kernel,
             lines: Lines::new(input),
             output: Arc::new(Mutex::new(output)),
-            ended,
             refusing: None,
-        },
-        hung_up,
-    )
+        }
+    }
 }
 
 impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
     fn send(&mut self, message: Outgoing) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        if !matches!(message, Outgoing::Notification(_)) {
-            self.ended.send_if_modified(|ended| *ended);
-        }
         let output = self.output.clone();
         async move {
             let mut line = serde_json::to_vec(&message)?;
@@ -76,9 +59,8 @@ impl Transport<RoleServer> for Stdio {
                 self.refusing = None;
             }
             let Some(line) = self.lines.next().await else {
-                self.ended.send_replace(true);
                 // rmcp allows the calls in flight five seconds from here, however many are queued.
-                self.kernel.turn().wait().await;
+                self.kernel.finish().await;
                 return None;
             };
             match message::parse(&line) {

@@ -52,7 +52,7 @@ impl Run for Deliver {
         if !context.run_was_named {
             refuse_to_guess(context)?;
         }
-        let judgement = gate::judge_run(project, context.view.config(), run)?;
+        let judgement = gate::judge_run(context, run)?;
         let mut result = json!({"success": true, "run_id": run.id, "status": "delivered", "warnings": judgement.warnings});
         if let Some(first) = judgement.blockers.first() {
             let accepted = self.accepted_failure().inspect_err(|_| {

@@ -72,7 +72,7 @@ fn overview(context: &Context, surface: &Surface<'_>, tools: &[&Arc<Tool>]) -> V
     } else {
         UNLOCK
     };
-    let task_types = crate::task_types::known(&context.view);
+    let task_types = &context.view.task_types;
     json!({"packs": packs, "tools": entries, "task_types": task_types, "hint": hint})
 }
 

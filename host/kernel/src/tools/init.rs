@@ -121,7 +121,7 @@ impl Init {
             return Ok(inferred
                 .map_or((task_types::built_in(usual), "default"), |found| (found, "keyword")));
         };
-        let known = task_types::known(&context.view);
+        let known = &context.view.task_types;
         let task_type = asked
             .to_lowercase()
             .parse::<TaskType>()

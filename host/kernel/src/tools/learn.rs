@@ -100,6 +100,11 @@ impl Run for Learn {
             result["status"] = "merged".into();
             result["merged_into"] = learned.id.into();
         }
+        if learned.revived {
+            result["hint"] =
+                "This learning had been retired, and is active again. Retire any that replaced it."
+                    .into();
+        }
         if !learned.similar.is_empty() {
             let shown = learned.similar.iter().map(|old| json!({"id": old.id, "summary": clip(&old.summary, 300), "similarity": old.similarity}));
             result["similar"] = shown.collect();

@@ -55,7 +55,7 @@ pub(super) fn opened(
     let more: Vec<_> = tools[described.len()..].iter().map(|tool| &tool.name).collect();
     let mut result = json!({
         "run_path": after.project()?.folder().absolute(&run.path).display().to_string(),
-        "review_required": Demands::of_run(after.view.config(), run).needs_review(),
+        "review_required": Demands::of_run(&after.view, run).needs_review(),
         "tools": described,
     });
     if !more.is_empty() {

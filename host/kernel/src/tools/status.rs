@@ -40,7 +40,7 @@ impl Run for Status {
             report::extend(&mut result, report::run(context, run, 2000)?);
         }
         if let Some(run) = context.open_run() {
-            let judgement = gate::judge_run(project, config, run)?;
+            let judgement = gate::judge_run(context, run)?;
             let gates = json!({
                 "build_gate_ready": judgement.passes(BUILD_GATE),
                 "review_gate_ready": judgement.passes(REVIEW_GATE),

@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use trw_manifest::{Capability, Manifest, Object};
 use trw_state::Project;
 use trw_state::runs::Run;
+use trw_state::tree::Reader;
 use wasmtime::component::{HasSelf, Linker};
 
 use crate::bindings::trw::pack::types::{self, Error};
@@ -39,7 +40,7 @@ pub(crate) struct Scope {
     manifest: Arc<Manifest>,
     pub(crate) call: Call,
     host: host::Usage,
-    reader: Option<trw_state::tree::Reader>,
+    reader: Reader,
     cache: cache::Connection,
 }
 
@@ -49,7 +50,7 @@ impl Scope {
             manifest,
             call,
             host: host::Usage::default(),
-            reader: None,
+            reader: Reader::default(),
             cache: cache::Connection::Unopened,
         }
     }

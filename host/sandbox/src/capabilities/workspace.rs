@@ -22,6 +22,10 @@ impl Host for Imports {
     fn read(&mut self, path: String) -> Result<Vec<u8>, Error> {
         let scope = self.scope(&Capability::Workspace)?;
         let project = scope.call.project.as_ref().ok_or(Error::NoWorkspace)?;
-        Ok(scope.reader.get_or_insert_with(|| project.tree.reader()).read(&path)?)
+        Ok(project.tree.read(&mut scope.reader, &path)?)
+    }
+
+    fn relative(&mut self, path: String) -> Result<String, Error> {
+        Ok(self.scope(&Capability::Workspace)?.project()?.tree.relative(path.as_ref())?)
     }
 }

@@ -75,7 +75,8 @@ impl Layer {
     fn add(&mut self, path: &[&str], node: Node, place: &Place) {
         let key = path.join(".");
         match (keys::section(path), node) {
-            (_, Node::Other(Value::Null)) => {}
+            (section, Node::Other(Value::Null))
+                if section.is_some() || keys::parse(path, &Value::Null) != Ok(None) => {}
             (Some(_), Node::Mapping(members)) => {
                 for member in members {
                     let path: Vec<_> = path.iter().copied().chain(member.key.split('.')).collect();
@@ -94,6 +95,13 @@ impl Layer {
                 match keys::parse(path, &value) {
                     Ok(Some(setting)) => {
                         self.entries.insert(key, Entry { setting, value, place: place.clone() });
+                    }
+                    Ok(None)
+                        if value.as_object().is_some_and(|inner| {
+                            keys::GUARDS.iter().any(|guard| inner.contains_key(*guard))
+                        }) =>
+                    {
+                        self.fault("", place, format!("a top-level key is indented under {key}"));
                     }
                     Ok(None) => self.unknown(path, place),
                     Err(reason) => self.fault(&key, place, reason),

@@ -22,6 +22,15 @@ pub struct Problem {
     pub message: String,
 }
 
+pub(super) const USER_FILE: &str = "~/.trw/config.yaml";
+
+impl Place {
+    /// Whether the value is meant for every project.
+    pub fn is_the_users(&self) -> bool {
+        self.file == USER_FILE
+    }
+}
+
 impl Problem {
     pub fn in_file(file: &str, message: impl Into<String>) -> Self {
         Self {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::layer::Layer;
+use super::problem::USER_FILE;
 use super::{Config, keys};
 use crate::stamp::Watched;
 use crate::{Error, Project, Result, UserDirs, yaml};
@@ -47,9 +48,7 @@ impl Sources {
 
     /// The config as it is on disk now. The same `Arc` is returned until something changes.
     pub fn current(&self, project: Option<&Project>) -> Arc<Config> {
-        let user = self
-            .user
-            .get(&self.user_file, |last| reread("~/.trw/config.yaml", self.read_user(), last));
+        let user = self.user.get(&self.user_file, |last| reread(USER_FILE, self.read_user(), last));
         let project = project.map_or_else(Arc::default, |project| {
             let folder = project.folder();
             self.project.get(&folder.absolute(FILE), |last| {

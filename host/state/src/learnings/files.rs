@@ -1,5 +1,6 @@
 //! The files under `.trw/learnings/entries/`.
 
+use serde_json::Value;
 use trw_manifest::Object;
 
 use super::{Learning, Record};
@@ -35,14 +36,39 @@ pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Record> {
     {
         return Err(malformed(format!("it has a merge conflict marker at line {}", line + 1)));
     }
-    let record: Object = yaml::parse(bytes).map_err(|error| malformed(error.to_string()))?;
+    let mut record: Object = yaml::parse(bytes).map_err(|error| malformed(error.to_string()))?;
+    keep_numbers_as_typed(&mut record, bytes);
     let learning = Learning::from_record(&record).map_err(malformed)?;
     Ok((record, learning))
 }
 
+/// The tag `3.10` is not the number 3.1. Asked for text, the parser gives a scalar as it was typed.
+fn keep_numbers_as_typed(record: &mut Object, bytes: &[u8]) {
+    macro_rules! reread {
+        ($($field:ident),*) => {$({
+            #[derive(serde::Deserialize)]
+            struct Only<T> {
+                $field: T,
+            }
+            match record.get_mut(stringify!($field)) {
+                Some(value @ Value::Number(_)) => {
+                    yaml::parse::<Only<String>>(bytes).into_iter().for_each(|typed| *value = typed.$field.into());
+                }
+                Some(Value::Array(items)) if items.iter().any(Value::is_number) => {
+                    let typed = yaml::parse::<Only<Vec<String>>>(bytes);
+                    typed.into_iter().for_each(|typed| *items = typed.$field.into_iter().map(Value::from).collect());
+                }
+                _ => {}
+            }
+        })*};
+    }
+    reread!(id, summary, detail, tags, evidence, supersedes);
+}
+
 /// The ids on the `id:` lines of a file that does not parse.
-pub(super) fn claimed_ids(bytes: &[u8]) -> Vec<String> {
-    let text = String::from_utf8_lossy(yaml::without_bom(bytes));
+pub(super) fn claimed_ids(folder: &Folder, name: &str) -> Vec<String> {
+    let bytes = read(folder, name).unwrap_or_default();
+    let text = String::from_utf8_lossy(yaml::without_bom(&bytes));
     text.lines()
         .filter_map(|line| line.strip_prefix("id:"))
         .map(|id| id.trim_matches([' ', '"', '\'']).to_owned())

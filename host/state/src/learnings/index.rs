@@ -11,7 +11,7 @@ use crate::folder::LOCK_PATIENCE;
 use crate::{Folder, Result};
 
 /// Raise the last number with any change to the schema, the keys or how text becomes terms.
-const FILE: &str = concat!("memory/index-", env!("CARGO_PKG_VERSION"), "-1.sqlite");
+const FILE: &str = concat!("memory/index-", env!("CARGO_PKG_VERSION"), "-2.sqlite");
 const LOCK: &str = "memory/lock";
 
 // `ranks` is kept narrow because a search visits it once for each match. `words` stores no text:

@@ -7,6 +7,8 @@ use trw_manifest::Object;
 
 pub(super) const ACTIVE: &str = "active";
 pub(super) const OBSOLETE: &str = "obsolete";
+pub(super) const POISONED: &str = "obsolete_poisoned";
+const STATUSES: [&str; 5] = [ACTIVE, "resolved", OBSOLETE, POISONED, "archived"];
 pub(super) const DEFAULT_IMPACT: f64 = 0.5;
 
 /// All of a learning's fields, and what is understood of them.
@@ -70,6 +72,15 @@ impl Learning {
         };
         if !(1..=128).contains(&learning.id.len()) {
             return Err("it needs an id of 1 to 128 characters".into());
+        }
+        if !STATUSES.contains(&learning.status.as_str()) {
+            return Err(format!("its status is none of {}", STATUSES.join(", ")));
+        }
+        if !learning.created.is_empty() && learning.created_on().is_none() {
+            return Err(format!(
+                "its created, {:.30?}, is not of the form YYYY-MM-DD",
+                learning.created
+            ));
         }
         // The Python server stores an empty summary, but never none.
         if !record.contains_key("summary") {

@@ -8,6 +8,7 @@ use rusqlite::{Connection, Row};
 use serde_json::Value;
 use trw_manifest::Object;
 
+use super::credentials::credential_in;
 use super::{Learning, Record};
 use crate::{Error, Folder, Result, Stamp};
 
@@ -68,9 +69,21 @@ pub(super) fn stamps(folder: &Folder) -> [Option<Stamp>; 3] {
     ]
 }
 
-/// The rows that have not been written out, in the form of a file's record.
-pub(super) fn unwritten(folder: &Folder) -> Result<Vec<Record>> {
-    let Some(mut database) = folder.open(DATABASE)? else { return Ok(Vec::new()) };
+/// The rows that are not listed as written out.
+#[derive(Default)]
+pub(super) struct Unwritten {
+    /// Those with no file, in the form of a file's record.
+    pub(super) rows: Vec<Record>,
+    with_files: Vec<String>,
+    /// Why others with no file are left out.
+    flaws: Vec<String>,
+}
+
+pub(super) fn unwritten(
+    folder: &Folder,
+    has_file: impl Fn(&str) -> Result<bool>,
+) -> Result<Unwritten> {
+    let Some(mut database) = folder.open(DATABASE)? else { return Ok(Unwritten::default()) };
     // A copy, because even a read-only SQLite makes files beside a database in WAL mode.
     let log = folder.open(LOG)?;
     let copy = tempfile::tempdir().and_then(|copy| {
@@ -83,17 +96,50 @@ pub(super) fn unwritten(folder: &Folder) -> Result<Vec<Record>> {
     let copy = copy.map_err(Error::io("make a temporary copy of", DATABASE))?;
     let records = Connection::open(copy.path().join("db")).and_then(|sql| records(&sql));
     let written = written_out(folder)?;
-    let mut rows = Vec::new();
+    let mut unwritten = Unwritten::default();
     for record in records.map_err(|error| Error::malformed(DATABASE, error))? {
-        let learning = Learning::from_record(&record).map_err(|reason| {
-            Error::malformed(DATABASE, format!("the row {}: {reason}", record["id"]))
-        })?;
+        let id = record["id"].as_str().unwrap_or_default();
         // The canaries are the Python server's tamper check.
-        if !learning.id.starts_with("canary-") && !written.contains(&learning.id) {
-            rows.push((record, learning));
+        if id.starts_with("canary-") || written.contains(id) {
+            continue;
+        }
+        if has_file(id)? {
+            unwritten.with_files.push(id.to_owned());
+            continue;
+        }
+        let credential = record.values().find_map(credential_in);
+        match Learning::from_record(&record) {
+            Ok(learning) if credential.is_none() => unwritten.rows.push((record, learning)),
+            Ok(_) => unwritten.flaws.push(format!(
+                "the row {id} holds what looks like {}",
+                credential.unwrap_or_default()
+            )),
+            Err(reason) => unwritten.flaws.push(format!("in the row {id}, {reason}")),
         }
     }
-    Ok(rows)
+    Ok(unwritten)
+}
+
+impl Unwritten {
+    pub(super) fn problem(&self) -> Option<Error> {
+        (!self.flaws.is_empty()).then(|| Error::Refused {
+            reason: "left_out",
+            message: format!("{DATABASE} is read in part: {}", self.flaws.join("; ")),
+        })
+    }
+
+    /// Every id that is to be listed as written out.
+    pub(super) fn ids(&self) -> Vec<&str> {
+        let mut ids: Vec<_> = self
+            .rows
+            .iter()
+            .map(|(_, learning)| &learning.id)
+            .chain(&self.with_files)
+            .map(String::as_str)
+            .collect();
+        ids.sort_unstable();
+        ids
+    }
 }
 
 /// Named by its content, so that teammates' lists merge in git.

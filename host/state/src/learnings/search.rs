@@ -147,6 +147,7 @@ fn named_by_id(index: &Index, text: &str) -> Result<Vec<(i64, i64)>> {
     for word in text
         .split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
         .filter(|word| word.contains('-'))
+        .chain([text.trim()])
     {
         let mut found = index.by_key(keys::id(word), None)?;
         if found.iter().any(|found| found.learning.id == word) {

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use rusqlite::{Transaction, TransactionBehavior, params};
 
 use super::changes::Suspects;
-use super::index::{Index, Prepared};
-use super::{files, python_db};
+use super::index::{Index, Indexed, Prepared};
+use super::python_db::Unwritten;
+use super::{files, keys, python_db};
 use crate::{Error, Folder, Result, Stamp};
 
 /// Files in one transaction: few enough that other processes get their turn.
@@ -153,29 +154,43 @@ fn sync_python_db(index: &Index, folder: &Folder, files_have_changed: bool) -> R
     if is_current {
         return Ok(());
     }
-    let (rows, problem) = python_db::unwritten(folder)
-        .map_or_else(|error| (Vec::new(), Some(error)), |rows| (rows, None));
+    let (unwritten, problem, was_read) = match python_rows(index, folder) {
+        Ok(unwritten) => {
+            let problem = unwritten.problem();
+            (unwritten, problem, true)
+        }
+        Err(error @ Error::Index(_)) => return Err(error),
+        Err(error) => (Unwritten::default(), Some(error), false),
+    };
     let transaction = Transaction::new_unchecked(&index.sql, TransactionBehavior::Immediate)?;
     index.remove_all_from(python_db::SOURCE)?;
-    // A file that awaits mending still holds the better text.
-    let unreadable =
-        index.problems()?.into_iter().filter_map(|(name, _)| files::read(folder, &name).ok());
-    let claimed: Vec<_> = unreadable.flat_map(|bytes| files::claimed_ids(&bytes)).collect();
-    for (_, learning) in &rows {
-        if !claimed.contains(&learning.id) && index.by_id(&learning.id)?.is_none() {
+    for (_, learning) in &unwritten.rows {
+        // Another process may have written it out meanwhile.
+        if index.by_id(&learning.id)?.is_none() {
             index.insert(python_db::SOURCE, &Prepared::new(python_db::SOURCE, learning.clone()))?;
         }
     }
-    let is_settled =
-        stamps.iter().flatten().all(|stamp| stamp.is_settled(now)) && problem.is_none();
+    let is_settled = was_read && stamps.iter().flatten().all(|stamp| stamp.is_settled(now));
     set_source(
         index,
         python_db::SOURCE,
         is_settled.then(|| digest(stamps)),
-        rows.len() as i64,
+        unwritten.ids().len() as i64,
         problem.as_ref(),
     )?;
     Ok(transaction.commit()?)
+}
+
+pub(super) fn python_rows(index: &Index, folder: &Folder) -> Result<Unwritten> {
+    // A file that awaits mending still holds the better text.
+    let claimed: Vec<_> =
+        index.problems()?.iter().flat_map(|(name, _)| files::claimed_ids(folder, name)).collect();
+    python_db::unwritten(folder, |id| {
+        let is_its_file =
+            |found: &Indexed| found.learning.id == id && found.source != python_db::SOURCE;
+        Ok(claimed.iter().any(|other| other == id)
+            || index.by_key(keys::id(id), None)?.iter().any(is_its_file))
+    })
 }
 
 fn digest(value: impl Hash) -> i64 {

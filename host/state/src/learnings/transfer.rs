@@ -1,45 +1,56 @@
 //! Whole records in and out, with every field that they have.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde_json::Value;
 use trw_manifest::Object;
 
 use super::admission::readable_and_safe;
 use super::duplicates::twin_of;
+use super::write::find_all;
 use super::{Learning, Memory, Record, files, keys, python_db};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Imported {
     Added,
-    /// The project has this learning, perhaps edited since.
     AlreadyHere,
+    /// The project has this learning in other words, and keeps its own.
+    EditedHere,
 }
 
 pub struct Importer<'a> {
     memory: Memory<'a>,
     dry_run: bool,
-    /// The content that a dry run would have added by now.
-    pretended: HashSet<i64>,
+    /// The content key of each id that the input has had so far.
+    seen: HashMap<String, i64>,
+    /// The content that this import has added, or would have.
+    added: HashSet<i64>,
+    /// Each learning added that supersedes others, and those others.
+    successions: Vec<(String, Vec<String>)>,
 }
 
 impl<'a> Memory<'a> {
-    /// Every learning, oldest first, and why any file was left out.
+    /// Every learning, oldest first, and why any was left out.
     pub fn records(self) -> Result<(Vec<Record>, Vec<Error>)> {
         let folder = &self.project.folder;
         let mut names = files::names(folder)?;
         names.sort_unstable();
-        let read = names.par_iter().map(|name| files::parse(name, &files::read(folder, name)?));
-        let (mut records, mut skipped): (Vec<_>, Vec<_>) = read.partition_map(|read| match read {
-            Ok(record) => rayon::iter::Either::Left(record),
-            Err(error) => rayon::iter::Either::Right(error),
+        let (mut records, unreadable): (Vec<_>, Vec<_>) = names.par_iter().partition_map(|name| {
+            match files::read(folder, name).and_then(|bytes| files::parse(name, &bytes)) {
+                Ok(record) => Either::Left(record),
+                Err(error) => Either::Right((files::claimed_ids(folder, name), error)),
+            }
         });
-        let ids: HashSet<_> = records.iter().map(|(_, learning)| learning.id.clone()).collect();
-        match python_db::unwritten(folder) {
-            Ok(rows) => {
-                records.extend(rows.into_iter().filter(|(_, learning)| !ids.contains(&learning.id)))
+        let (claimed, mut skipped): (Vec<_>, Vec<_>) = unreadable.into_iter().unzip();
+        let ids = records.iter().map(|(_, learning)| learning.id.clone());
+        let ids: HashSet<_> = ids.chain(claimed.into_iter().flatten()).collect();
+        match python_db::unwritten(folder, |id| Ok(ids.contains(id))) {
+            Ok(unwritten) => {
+                skipped.extend(unwritten.problem());
+                records.extend(unwritten.rows);
             }
             Err(error) => skipped.push(error),
         }
@@ -48,7 +59,13 @@ impl<'a> Memory<'a> {
     }
 
     pub fn importer(self, dry_run: bool) -> Importer<'a> {
-        Importer { memory: self, dry_run, pretended: HashSet::new() }
+        Importer {
+            memory: self,
+            dry_run,
+            seen: HashMap::new(),
+            added: HashSet::new(),
+            successions: Vec::new(),
+        }
     }
 }
 
@@ -65,28 +82,62 @@ impl Importer<'_> {
     pub fn add(&mut self, mut record: Object, mut learning: Learning) -> Result<Imported> {
         let _alone = if self.dry_run { None } else { Some(self.memory.lock_for_writing()?) };
         let namesake = |id: &str| self.memory.read(|index| index.by_id(id));
-        if self.memory.read(|index| twin_of(index, &learning))?.is_some() {
+        let content = keys::content(&learning);
+        let earlier = self.seen.insert(learning.id.clone(), content);
+        // Twins within the input both come in: one may be retired and the other not.
+        let had_twin = !self.added.contains(&content)
+            && self.memory.read(|index| twin_of(index, &learning))?.is_some();
+        if had_twin || earlier == Some(content) {
             return Ok(Imported::AlreadyHere);
         }
-        if let Some(old) = namesake(&learning.id)? {
-            // The Python server's ids are short enough to collide between projects.
-            let is_another = old
-                .learning
-                .created_on()
-                .zip(learning.created_on())
-                .is_some_and(|(old, new)| old != new);
-            record["id"] = derived_id(&record);
-            learning = readable_and_safe(&record)?;
-            if !is_another || namesake(&learning.id)?.is_some() {
+        let old = namesake(&learning.id)?.map(|old| old.learning);
+        // Row numbers collide, and so do the Python server's short ids between projects.
+        let could_be_it = |old: &Learning| {
+            earlier.is_none()
+                && old.id.starts_with("L-")
+                && old.created_on().zip(learning.created_on()).is_none_or(|(old, new)| old == new)
+        };
+        match old {
+            // The Python server's CSV has no detail.
+            Some(old)
+                if could_be_it(&old)
+                    && old.summary == learning.summary
+                    && learning.detail.is_empty() =>
+            {
                 return Ok(Imported::AlreadyHere);
             }
+            Some(old) if could_be_it(&old) => return Ok(Imported::EditedHere),
+            None if earlier.is_none() => {}
+            _ => {
+                record["id"] = derived_id(&record);
+                learning = readable_and_safe(&record)?;
+                if namesake(&learning.id)?.is_some() {
+                    return Ok(Imported::EditedHere);
+                }
+            }
         }
+        self.added.insert(content);
         if !self.dry_run {
             self.memory.create(&record, &learning)?;
-        } else if !self.pretended.insert(keys::content(&learning)) {
-            return Ok(Imported::AlreadyHere);
+            self.successions.extend(
+                (!learning.supersedes.is_empty()).then_some((learning.id, learning.supersedes)),
+            );
         }
         Ok(Imported::Added)
+    }
+
+    /// Retires what the added learnings supersede, wherever in the input that stood.
+    pub fn finish(self) -> Result<()> {
+        for (successor, ids) in &self.successions {
+            let _alone = self.memory.lock_for_writing()?;
+            for id in ids.chunks(1) {
+                match self.memory.read(|index| find_all(index, id)) {
+                    Err(Error::NotFound { .. }) => {}
+                    found => self.memory.retire(&found?, successor)?,
+                }
+            }
+        }
+        Ok(())
     }
 }
 

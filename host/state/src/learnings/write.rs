@@ -8,14 +8,13 @@ use trw_manifest::Object;
 use super::admission::admit;
 use super::duplicates::{Similar, count, merging, similar_to, twin_of, union};
 use super::index::{Index, Indexed};
-use super::learning::{ACTIVE, DEFAULT_IMPACT, OBSOLETE, today};
+use super::learning::{ACTIVE, DEFAULT_IMPACT, OBSOLETE, POISONED, today};
 use super::memory::no_such_learning;
 use super::{Learning, Memory, files, keys, python_db, sync};
 use crate::folder::LOCK_PATIENCE;
 use crate::{Error, Result, random_hex, yaml};
 
 const LOCK: &str = ".trw/runtime/learnings.lock";
-const STATUSES: [&str; 4] = [ACTIVE, "resolved", OBSOLETE, "obsolete_poisoned"];
 
 #[derive(Debug)]
 pub struct Learned {
@@ -24,6 +23,8 @@ pub struct Learned {
     pub path: String,
     /// It was an exact duplicate, and `id` is the older one's.
     pub merged: bool,
+    /// That one had been retired.
+    pub revived: bool,
     pub similar: Vec<Similar>,
 }
 
@@ -49,8 +50,17 @@ impl Memory<'_> {
             Ok((find_all(index, &new.supersedes)?, twin_of(index, &new)?, similar_to(index, &new)?))
         })?;
         let learned = match twin {
-            None => {
-                Learned { path: self.create(&record, &new)?, id: new.id, merged: false, similar }
+            None => Learned {
+                path: self.create(&record, &new)?,
+                id: new.id,
+                merged: false,
+                revived: false,
+                similar,
+            },
+            Some(Indexed { learning, .. }) if learning.status == POISONED => {
+                let message =
+                    format!("This text is {}, which was retired as poisoned.", learning.id);
+                return Err(Error::Refused { reason: "poisoned", message });
             }
             Some(Indexed { source, learning, .. }) => {
                 self.edit(&source, |record, old| merging(record, old, &new, has_impact))?;
@@ -58,6 +68,7 @@ impl Memory<'_> {
                     id: learning.id,
                     path: files::path_of(&source),
                     merged: true,
+                    revived: learning.status != ACTIVE,
                     similar: Vec::new(),
                 }
             }
@@ -72,14 +83,8 @@ impl Memory<'_> {
         let refuse = |message: &str| {
             Err(Error::Refused { reason: "invalid_change", message: message.into() })
         };
-        if changes.contains_key("id")
-            || changes
-                .get("status")
-                .is_some_and(|status| !STATUSES.iter().any(|known| status == known))
-        {
-            return refuse(
-                "An id cannot be changed, and a status is active, resolved, obsolete or obsolete_poisoned.",
-            );
+        if changes.contains_key("id") {
+            return refuse("An id cannot be changed.");
         }
         let counter = match changes.shift_remove("feedback") {
             None => None,
@@ -99,26 +104,29 @@ impl Memory<'_> {
             return refuse("A learning cannot supersede itself.");
         }
         let _alone = self.lock_for_writing()?;
-        let (found, retired) = self.read(|index| {
-            Ok((
-                index.by_id(id)?.ok_or_else(|| no_such_learning(id))?,
-                find_all(index, &asked.supersedes)?,
-            ))
+        let (copies, retired) = self.read(|index| {
+            Ok((find_all(index, &[id.to_owned()])?, find_all(index, &asked.supersedes)?))
         })?;
         let mut changed = Vec::new();
-        self.edit(&found.source, |record, old| {
-            changes.entry("tags").and_modify(|tags| *tags = json!(asked.tags));
-            changes
-                .entry("supersedes")
-                .and_modify(|ids| *ids = json!(union(&old.supersedes, &asked.supersedes)));
-            changes.extend(counter.map(|key| (key.clone(), json!(count(record, &key, 0) + 1))));
-            changes.retain(|key, value| record.get(key) != Some(value));
-            changed = changes.keys().cloned().collect();
-            if !changes.is_empty() {
-                changes.insert("updated".into(), json!(today()));
-            }
-            changes
-        })?;
+        // The one that was named comes last, and so is the one reported.
+        for copy in copies.iter().rev() {
+            self.edit(&copy.source, |record, old| {
+                let mut changes = changes.clone();
+                changes.entry("tags").and_modify(|tags| *tags = json!(asked.tags));
+                changes
+                    .entry("supersedes")
+                    .and_modify(|ids| *ids = json!(union(&old.supersedes, &asked.supersedes)));
+                changes.extend(
+                    counter.iter().map(|key| (key.clone(), json!(count(record, key, 0) + 1))),
+                );
+                changes.retain(|key, value| record.get(key) != Some(value));
+                changed = changes.keys().cloned().collect();
+                if !changes.is_empty() {
+                    changes.insert("updated".into(), json!(today()));
+                }
+                changes
+            })?;
+        }
         self.retire(&retired, id)?;
         Ok(changed)
     }
@@ -137,25 +145,17 @@ impl Memory<'_> {
             return Ok(());
         }
         let _alone = folder.lock(LOCK, LOCK_PATIENCE)?;
-        let rows = python_db::unwritten(folder)?;
         self.rescan()?;
-        let fileless = self.read(|index| index.by_key(keys::source(python_db::SOURCE), None))?;
-        let fileless: std::collections::HashSet<_> =
-            fileless.into_iter().map(|found| found.learning.id).collect();
-        for (record, learning) in
-            rows.iter().filter(|(_, learning)| fileless.contains(&learning.id))
-        {
+        let unwritten = self.read(|index| sync::python_rows(index, folder))?;
+        for (record, learning) in &unwritten.rows {
             let path = files::path_of(&files::name_for(learning));
             // A file of that name which the index lacks is one that someone has to mend.
             if folder.stamp(&path).is_none() {
                 folder.replace(&path, yaml::to_yaml(record).as_bytes())?;
             }
         }
-        if !rows.is_empty() {
-            python_db::note_written_out(
-                folder,
-                rows.iter().map(|(_, learning)| learning.id.as_str()),
-            )?;
+        if let ids @ [_, ..] = unwritten.ids().as_slice() {
+            python_db::note_written_out(folder, ids.iter().copied())?;
         }
         self.rescan()
     }
@@ -191,13 +191,31 @@ impl Memory<'_> {
     }
 
     /// Changes the status alone, so that two branches which retire one learning make the same edit.
-    fn retire(self, learnings: &[Indexed], successor: &str) -> Result<()> {
+    pub(super) fn retire(self, learnings: &[Indexed], successor: &str) -> Result<()> {
         let obsolete = || Object::from_iter([("status".to_owned(), OBSOLETE.into())]);
-        let mut others = learnings.iter().filter(|old| old.learning.id != successor);
+        let mut others = learnings.iter().filter(|old| {
+            old.learning.id != successor
+                && ![OBSOLETE, POISONED].contains(&old.learning.status.as_str())
+        });
         others.try_for_each(|old| self.edit(&old.source, |_, _| obsolete()))
     }
 }
 
-fn find_all(index: &Index, ids: &[String]) -> Result<Vec<Indexed>> {
-    ids.iter().map(|id| index.by_id(id)?.ok_or_else(|| no_such_learning(id))).collect()
+/// Each learning with its copies. Recall shows one of them, so what is done to it must be done to all.
+pub(super) fn find_all(index: &Index, ids: &[String]) -> Result<Vec<Indexed>> {
+    let mut all = Vec::new();
+    for id in ids {
+        let found = index.by_id(id)?.ok_or_else(|| no_such_learning(id))?;
+        let namesakes =
+            index.by_key(keys::id(id), None)?.into_iter().filter(|other| other.learning.id == *id);
+        let copies =
+            index.by_key(keys::content(&found.learning), None)?.into_iter().chain(namesakes);
+        all.push(found);
+        for copy in copies {
+            if all.iter().all(|known: &Indexed| known.doc != copy.doc) {
+                all.push(copy);
+            }
+        }
+    }
+    Ok(all)
 }

@@ -101,9 +101,11 @@ impl Run {
             path: path.to_owned(),
             task: stored.task.unwrap_or_default(),
             objective: stored.objective.unwrap_or_default(),
-            task_type: stored.task_type.unwrap_or_else(|| "unknown".parse().expect("a valid name")),
+            task_type: stored.task_type.unwrap_or_else(|| "coding".parse().expect("a valid name")),
             complexity: stored.complexity_class,
-            status: stored.status.unwrap_or_else(|| "active".into()),
+            status: stored
+                .status
+                .map_or_else(|| "active".into(), |status| status.trim().to_lowercase()),
         };
         // The Python server leaves a delivered run `active`, and enters this phase even when the
         // gate refuses. Its logs are git-ignored, so in a clone only the metrics tell.

@@ -1,11 +1,12 @@
 //! The project's own files: those that git does not ignore, outside `.git/` and `.trw/`.
 
+mod ignore_rules;
 mod private;
+mod repository;
 mod snapshot;
 mod visible;
 mod walk;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -14,6 +15,7 @@ pub use visible::Reader;
 pub use walk::Entry;
 
 use crate::Folder;
+use crate::stamp::Watched;
 
 /// Asked during long work, which ends with [`Error::Stopped`](crate::Error::Stopped) once it is true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -21,13 +23,13 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 #[derive(Debug)]
 pub struct Tree {
     folder: Folder,
-    home: Box<Path>,
+    tracked: Watched<Arc<repository::Tracked>>,
     /// Spares the next snapshot from reading the files that have not changed.
     last_snapshot: Mutex<Option<Arc<Snapshot>>>,
 }
 
 impl Tree {
-    pub(crate) fn new(folder: Folder, home: &Path) -> Self {
-        Self { folder, home: home.into(), last_snapshot: Mutex::new(None) }
+    pub(crate) fn new(folder: Folder) -> Self {
+        Self { folder, tracked: Watched::default(), last_snapshot: Mutex::new(None) }
     }
 }

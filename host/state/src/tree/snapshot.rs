@@ -26,16 +26,21 @@ struct Hashed {
 }
 
 impl Tree {
-    /// Leaves out the folder `except`. `stored` gives an earlier process's snapshot to start from.
+    /// Leaves out the records under `runs_root`. `stored` gives an earlier process's snapshot to start from.
     pub(crate) fn snapshot(
         &self,
-        except: &str,
+        runs_root: &str,
         stored: impl FnOnce() -> Option<Snapshot>,
         stop: Stop<'_>,
     ) -> Result<Arc<Snapshot>> {
         let mut entries = self.walk(stop)?;
-        let except = format!("{except}/");
-        entries.retain(|entry| !entry.path.starts_with(&except));
+        let runs_root = format!("{runs_root}/");
+        entries.retain(|entry| {
+            entry
+                .path
+                .strip_prefix(&runs_root)
+                .is_none_or(|rest| rest.split('/').nth(2) != Some("meta"))
+        });
         let earlier = self.last_snapshot.lock().clone();
         let earlier = earlier.or_else(|| stored().map(Arc::new));
         let known: HashMap<&str, &Hashed> = earlier

@@ -1,15 +1,20 @@
 //! What a pack may list and read.
 
+use std::collections::HashMap;
 use std::path::{Component, Path};
 
-use ignore::IncrementalIgnore;
-
+use super::ignore_rules::Rules;
 use super::private::is_private;
-use super::walk::{is_bookkeeping, slashed};
+use super::walk::is_bookkeeping;
 use super::{Entry, Stop, Tree};
-use crate::{Error, Folder, Result};
+use crate::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
+
+/// The rules of each folder that a call has read from; none where the folder itself is ignored.
+/// It does not notice an edit, so keep it for one call only.
+#[derive(Debug, Default)]
+pub struct Reader(HashMap<String, Option<Rules>>);
 
 impl Tree {
     pub fn visible_files(&self, stop: Stop<'_>) -> Result<Vec<Entry>> {
@@ -20,49 +25,52 @@ impl Tree {
         Ok(entries)
     }
 
-    /// Reads each ignore file once, so keep it for one call only.
-    pub fn reader(&self) -> Reader {
-        let ignored = self.walker().build_matchers().pop().expect("one matcher for each root");
-        Reader { folder: self.folder.clone(), ignored }
+    /// `path` as a listing would give it. It is not looked for on the disk.
+    pub fn relative(&self, path: &Path) -> Result<String> {
+        let parts = path.strip_prefix(self.folder.root()).unwrap_or(path).components();
+        let names = parts.filter(|part| *part != Component::CurDir).map(|part| match part {
+            Component::Normal(name) => Ok(name.to_string_lossy()),
+            _ => Err(Error::Outside { path: path.display().to_string() }),
+        });
+        Ok(names.collect::<Result<Vec<_>>>()?.join("/"))
     }
-}
 
-#[derive(Debug)]
-pub struct Reader {
-    folder: Folder,
-    ignored: IncrementalIgnore,
-}
-
-impl Reader {
-    pub fn read(&mut self, path: &str) -> Result<Vec<u8>> {
-        let given = Path::new(path);
-        let relative = given.strip_prefix(self.folder.root()).unwrap_or(given);
-        if !relative
-            .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        {
-            return Err(Error::Outside { path: path.to_owned() });
-        }
+    pub fn read(&self, reader: &mut Reader, path: &str) -> Result<Vec<u8>> {
         let missing = || Error::NotFound { path: path.to_owned() };
-        // Before looking at the disk, so that the answer does not tell which hidden files exist.
-        self.check(path, relative)?;
-        let real = self.folder.resolve(&slashed(relative))?.ok_or_else(missing)?;
-        if real != relative {
-            self.check(path, &real)?;
+        let hidden = |why| Error::Hidden { path: path.to_owned(), why };
+        let relative = self.relative(Path::new(path))?;
+        let real = self.folder.resolve(&relative)?.map(|real| self.relative(&real)).transpose()?;
+        // Also for a file that is not there, so that the answer does not tell which hidden ones are.
+        for path in
+            [Some(&relative), real.as_ref().filter(|real| **real != relative)].into_iter().flatten()
+        {
+            self.why_hidden(reader, path).map(hidden).map_or(Ok(()), Err)?;
         }
-        self.folder.read(&slashed(&real), MAX_FILE_BYTES)?.ok_or_else(missing)
+        self.folder.read(&real.ok_or_else(missing)?, MAX_FILE_BYTES)?.ok_or_else(missing)
     }
 
-    fn check(&mut self, shown: &str, path: &Path) -> Result<()> {
-        let why = if path.iter().any(is_bookkeeping) {
-            "it is in .git/ or .trw/"
-        } else if is_private(&slashed(path)) {
-            "it may hold a key or a credential"
-        } else if self.ignored.matched(path, false).is_ignore() {
-            "git ignores it"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Hidden { path: shown.to_owned(), why })
+    fn why_hidden(&self, Reader(known): &mut Reader, path: &str) -> Option<&'static str> {
+        let folders = || path.match_indices('/').map(|(end, _)| &path[..end]);
+        if folders().chain([path]).any(is_bookkeeping) {
+            return Some("it is in .git/ or .trw/");
+        }
+        if is_private(path) {
+            return Some("it may hold a key or a credential");
+        }
+        let mut rules = known.entry(String::new()).or_insert_with(|| Some(self.rules())).clone();
+        for folder in folders().take_while(|folder| {
+            self.folder.absolute(folder).symlink_metadata().is_ok_and(|found| found.is_dir())
+        }) {
+            let absolute = self.folder.absolute(folder);
+            let inner = || {
+                rules
+                    .filter(|rules| !rules.ignores(&absolute, true))
+                    .map(|rules| rules.within(&absolute))
+            };
+            rules = known.entry(folder.to_owned()).or_insert_with(inner).clone();
+        }
+        let is_ignored =
+            rules.is_none_or(|rules| rules.ignores(&self.folder.absolute(path), false));
+        (is_ignored && !self.tracked().covers(path)).then_some("git ignores it")
     }
 }

@@ -1,13 +1,14 @@
-//! Walks the tree in parallel, by git's ignore rules.
+//! Walks the tree in parallel.
 
-use std::ffi::OsStr;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
 
+use super::ignore_rules::Rules;
+use super::repository::{Repository, Tracked};
 use super::{Stop, Tree};
 use crate::{Error, Result, Stamp};
 
@@ -25,34 +26,41 @@ pub struct Entry {
     pub(super) absolute: PathBuf,
 }
 
+struct Walk<'a> {
+    started: SystemTime,
+    entries: Mutex<Vec<Entry>>,
+    is_tracked: &'a (dyn Fn(&str) -> bool + Sync),
+    stop: Stop<'a>,
+}
+
 impl Tree {
-    pub(super) fn walker(&self) -> WalkBuilder {
+    pub(super) fn rules(&self) -> Rules {
+        Rules::at(self.folder.root(), Repository::around(self.folder.root()).as_ref())
+    }
+
+    pub(super) fn tracked(&self) -> Arc<Tracked> {
         let root = self.folder.root();
-        // A repository of dotfiles in the home folder typically ignores `*`.
-        let in_repository =
-            root.ancestors().any(|dir| *dir != *self.home && dir.join(".git").exists());
-        let mut walker = WalkBuilder::new(root);
-        walker.current_dir(root).hidden(false).ignore(false);
-        walker.require_git(in_repository).parents(in_repository && !root.join(".git").exists());
-        walker.filter_entry(|entry| entry.depth() == 0 || !is_bookkeeping(entry.file_name()));
-        walker
+        let index = Repository::around(root)
+            .map(|repository| repository.index_file())
+            .filter(|index| index.exists());
+        index
+            .map(|index| self.tracked.get(&index, |_| Arc::new(Tracked::in_folder(root))))
+            .unwrap_or_default()
     }
 
     /// Sorted by path. What cannot be listed, such as another user's folder, is passed over.
     pub(super) fn walk(&self, stop: Stop<'_>) -> Result<Vec<Entry>> {
-        let started = SystemTime::now();
-        let (entries, count) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
-        self.walker().build_parallel().run(|| {
-            Box::new(|found| {
-                if let Some(entry) = found.ok().and_then(|found| self.entry(found, started)) {
-                    entries.lock().push(entry);
-                    count.fetch_add(1, Ordering::Relaxed);
-                }
-                let over = count.load(Ordering::Relaxed) > MAX_FILES || stop();
-                if over { WalkState::Quit } else { WalkState::Continue }
-            })
+        let tracked = LazyLock::new(|| self.tracked());
+        let walk = Walk {
+            started: SystemTime::now(),
+            entries: Mutex::default(),
+            is_tracked: &|path| tracked.covers(path),
+            stop,
+        };
+        rayon::in_place_scope(|scope| {
+            walk.visit(scope, self.folder.root(), "", Some(&self.rules()))
         });
-        let mut entries = entries.into_inner();
+        let mut entries = walk.entries.into_inner();
         if stop() {
             return Err(Error::Stopped);
         }
@@ -66,25 +74,61 @@ impl Tree {
             .sort_unstable_by(|a, b| a.path.cmp(&b.path).then_with(|| a.absolute.cmp(&b.absolute)));
         Ok(entries)
     }
+}
 
-    fn entry(&self, found: DirEntry, started: SystemTime) -> Option<Entry> {
-        let kind = found.file_type().filter(|kind| kind.is_file() || kind.is_symlink())?;
-        let stamp = Stamp::of(&found.metadata().ok()?);
+impl Walk<'_> {
+    /// With no `rules`, the folder is ignored and only what git tracks in it counts.
+    fn visit<'scope>(
+        &'scope self,
+        scope: &rayon::Scope<'scope>,
+        folder: &Path,
+        prefix: &str,
+        rules: Option<&Rules>,
+    ) {
+        if (self.stop)() || self.entries.lock().len() > MAX_FILES {
+            return;
+        }
+        let mut files = Vec::new();
+        for found in folder.read_dir().into_iter().flatten().flatten() {
+            let Ok(kind) = found.file_type() else { continue };
+            let (absolute, path) =
+                (found.path(), format!("{prefix}{}", found.file_name().to_string_lossy()));
+            let rules = rules.filter(|rules| !rules.ignores(&absolute, kind.is_dir()));
+            if is_bookkeeping(&path) || (rules.is_none() && !(self.is_tracked)(&path)) {
+                continue;
+            }
+            if kind.is_dir() {
+                let outer = rules.cloned();
+                scope.spawn(move |scope| {
+                    self.visit(
+                        scope,
+                        &absolute,
+                        &format!("{path}/"),
+                        outer.map(|rules| rules.within(&absolute)).as_ref(),
+                    );
+                });
+            } else if kind.is_file() || kind.is_symlink() {
+                files.extend(self.entry(&found, path, absolute));
+            }
+        }
+        self.entries.lock().append(&mut files);
+    }
+
+    fn entry(&self, found: &DirEntry, path: String, absolute: PathBuf) -> Option<Entry> {
+        let metadata = found.metadata().ok()?;
+        let stamp = Stamp::of(&metadata);
         Some(Entry {
-            path: slashed(found.path().strip_prefix(self.folder.root()).ok()?),
+            path,
             stamp,
-            settled: stamp.is_settled(started),
-            is_link: kind.is_symlink(),
-            absolute: found.into_path(),
+            settled: stamp.is_settled(self.started),
+            is_link: metadata.is_symlink(),
+            absolute,
         })
     }
 }
 
-pub(super) fn is_bookkeeping(name: &OsStr) -> bool {
-    name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case(".trw")
-}
-
-pub(super) fn slashed(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
+/// Any `.git`, and the workspace's own `.trw`.
+pub(super) fn is_bookkeeping(path: &str) -> bool {
+    path.eq_ignore_ascii_case(".trw")
+        || path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(".git"))
 }
