@@ -1,6 +1,7 @@
 //! What is on disk: the workspace, config, trust, runs, pins and learnings. Knows no MCP and no WebAssembly.
 
 pub mod config;
+mod dead_caches;
 mod discovery;
 mod error;
 mod folder;
@@ -17,6 +18,8 @@ mod trust;
 mod user_dirs;
 mod yaml;
 
+pub use config::variables;
+pub use dead_caches::dead_caches;
 pub use discovery::Discovery;
 pub use error::{Error, Result};
 pub use folder::Folder;

@@ -115,6 +115,10 @@ impl<'a> Pins<'a> {
         })
     }
 
+    pub fn is_damaged(self) -> Result<bool> {
+        Ok(self.read()?.is_none())
+    }
+
     pub fn holder(self, pins: &PinSet, run: &RunId) -> Option<Holder> {
         let holders = pins.0.iter().filter(|(_, pin)| pin.runs().any(|open| open == *run));
         let holders = holders.map(|(session, pin)| {
@@ -126,16 +130,17 @@ impl<'a> Pins<'a> {
         holders.max_by_key(|holder| holder.process_is_alive)
     }
 
-    /// Pins `run` to `session` and takes it from its holder, whom `admit` may refuse to displace.
+    /// Takes `run` from its holder, whom `admit` may refuse to displace, and pins it to any `session`.
     pub fn pin<E: From<Error>>(
         self,
-        session: &SessionId,
+        session: Option<&SessionId>,
         run: &Run,
         admit: impl FnOnce(Option<Holder>) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         self.change(|pins| {
             admit(self.holder(pins, &run.id))?;
             pins.release(&run.id);
+            let Some(session) = session else { return Ok(()) };
             let earlier = pins.0.remove(session.as_str());
             let now = timestamp();
             let rest = serde_json::json!({"created_ts": now, "last_heartbeat_ts": now, "pid": std::process::id()});

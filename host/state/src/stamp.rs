@@ -38,7 +38,7 @@ impl Stamp {
         path.metadata().ok().as_ref().map(Self::of)
     }
 
-    pub(crate) fn changed_at(&self) -> SystemTime {
+    fn changed_at(&self) -> SystemTime {
         UNIX_EPOCH + Duration::from_nanos(self.changed)
     }
 

@@ -25,6 +25,8 @@ pub struct Config {
     pub review_gate_mode: ReviewMode,
     pub runs_root: String,
     pub pin_ttl: Duration,
+    run_staleness_hours: f64,
+    run_staleness_grace_hours: f64,
     denied: GlobSet,
     pub(super) layers: Layers,
 }
@@ -48,6 +50,8 @@ impl Default for Config {
             review_gate_mode: ReviewMode::default(),
             runs_root: ".trw/runs".into(),
             pin_ttl: Duration::from_hours(24),
+            run_staleness_hours: 48.0,
+            run_staleness_grace_hours: 12.0,
             denied: GlobSet::empty(),
             layers: Layers::default(),
         }
@@ -95,9 +99,23 @@ impl Config {
                 self.deliver_gate_task_type_overrides.insert(task_type, mode);
             }
             Setting::ReviewMode(mode) => self.review_gate_mode = mode,
+            Setting::StalenessHours(hours) => self.run_staleness_hours = hours,
+            Setting::StalenessGraceHours(hours) => self.run_staleness_grace_hours = hours,
             Setting::RunsRoot(path) => self.runs_root = path,
             Setting::PinTtlHours(hours) => self.pin_ttl = Duration::from_secs_f64(hours * 3600.0),
         }
+    }
+
+    /// How long a run may lie idle before `gc` marks it abandoned.
+    pub fn abandoned_after(&self) -> Duration {
+        Duration::from_secs_f64(
+            (self.run_staleness_hours + self.run_staleness_grace_hours) * 3600.0,
+        )
+    }
+
+    /// The Python server's keys that are set and mean nothing here.
+    pub fn inert_keys(&self) -> impl Iterator<Item = &String> {
+        self.layers.iter().flat_map(|layer| &layer.inert)
     }
 
     pub fn denies(&self, tool: &str) -> bool {
@@ -157,6 +175,8 @@ impl Config {
             "review_gate_mode": self.review_gate_mode,
             "runs_root": self.runs_root,
             "pin_ttl_hours": self.pin_ttl.as_secs_f64() / 3600.0,
+            "run_staleness_hours": self.run_staleness_hours,
+            "run_staleness_grace_hours": self.run_staleness_grace_hours,
             "packs": {},
         });
         let mut denied = Vec::new();

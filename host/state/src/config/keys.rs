@@ -46,6 +46,8 @@ pub enum Setting {
     ReviewMode(ReviewMode),
     RunsRoot(String),
     PinTtlHours(f64),
+    StalenessHours(f64),
+    StalenessGraceHours(f64),
 }
 
 pub(super) const TOP_LEVEL: &[&str] = &[
@@ -58,6 +60,8 @@ pub(super) const TOP_LEVEL: &[&str] = &[
     "review_gate_mode",
     "runs_root",
     "pin_ttl_hours",
+    "run_staleness_hours",
+    "run_staleness_grace_hours",
 ];
 
 /// A fault under one of these could only loosen a guard, so no default may stand in for it.
@@ -92,8 +96,6 @@ pub(super) const INERT: &[&str] = &[
     "recall_max_results",
     "recall_utility_lambda",
     "response_format",
-    "run_staleness_grace_hours",
-    "run_staleness_hours",
     "target_platforms",
     "task_root",
     "team_sync_enabled",
@@ -138,6 +140,11 @@ pub(super) fn parse(path: &[&str], value: &Value) -> Result<Option<Setting>, Str
         ["review_gate_mode"] => Setting::ReviewMode(word(value)?),
         ["runs_root"] => Setting::RunsRoot(inner_folder(value)?),
         ["pin_ttl_hours"] => Setting::PinTtlHours(positive(value, 1e6)?),
+        ["run_staleness_hours"] => Setting::StalenessHours(positive(value, 1e6)?),
+        ["run_staleness_grace_hours"] if value == 0 || value == "0" => {
+            Setting::StalenessGraceHours(0.0)
+        }
+        ["run_staleness_grace_hours"] => Setting::StalenessGraceHours(positive(value, 1e6)?),
         _ => return Ok(None),
     }))
 }

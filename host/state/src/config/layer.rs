@@ -23,6 +23,7 @@ pub(super) struct Layer {
     /// By dotted key.
     pub(super) entries: BTreeMap<String, Entry>,
     pub(super) problems: Vec<Problem>,
+    pub(super) inert: Vec<String>,
     /// Keys whose value was bad; the empty key stands for the whole file.
     faulty: BTreeSet<String>,
     /// A guard is faulty and has never had a good value in this process.
@@ -113,7 +114,7 @@ impl Layer {
     fn unknown(&mut self, path: &[&str], place: &Place) {
         let key = path.join(".");
         if keys::INERT.contains(&path[0]) {
-            return;
+            return self.inert.push(key);
         }
         if keys::SECRETS.contains(&key.as_str()) {
             let message = "a key in this file is not used, and may have been committed: remove it and rotate it";

@@ -11,4 +11,4 @@ pub use effective::{Config, PackConfig};
 pub use keys::{GateMode, ResolutionMode, ReviewMode, Setting};
 pub use layer::Entry;
 pub use problem::{Place, Problem};
-pub use sources::{Overrides, Sources};
+pub use sources::{Overrides, Sources, variables};

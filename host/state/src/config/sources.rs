@@ -29,7 +29,7 @@ pub struct Sources {
 impl Sources {
     pub fn new(user: &UserDirs, flags: Overrides) -> Self {
         let variables = keys::TOP_LEVEL.iter().filter_map(|key| {
-            let name = format!("TRW_{}", key.to_uppercase());
+            let name = variable_of(key);
             let text = std::env::var_os(&name).filter(|text| !text.is_empty())?;
             Some((name, *key, text.to_string_lossy().into_owned()))
         });
@@ -72,6 +72,26 @@ impl Sources {
             other => other.map(Some).map_err(Error::io("read", "the file")),
         }
     }
+}
+
+fn variable_of(key: &str) -> String {
+    format!("TRW_{}", key.to_uppercase())
+}
+
+/// Every variable that the server reads, besides `HOME` and those that clients set themselves.
+pub fn variables() -> Vec<String> {
+    let own = [
+        "TRW_SESSION_ID",
+        "TRW_PROJECT_ROOT",
+        "TRW_CONFIG_STRICT",
+        "XDG_CACHE_HOME",
+        "XDG_DATA_HOME",
+        "XDG_STATE_HOME",
+    ];
+    own.map(String::from)
+        .into_iter()
+        .chain(keys::TOP_LEVEL.iter().map(|key| variable_of(key)))
+        .collect()
 }
 
 fn reread(file: &str, content: Result<Option<Vec<u8>>>, last: Option<&Arc<Layer>>) -> Arc<Layer> {

@@ -1,5 +1,8 @@
 //! A run's events and checkpoints, and the record of an overridden gate.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use trw_manifest::{Object, PackName};
@@ -104,6 +107,24 @@ impl Run {
         project: &Project,
     ) -> Result<impl Iterator<Item = Result<Object>> + use<>> {
         jsonl::read(&project.folder, &self.file(EVENTS))
+    }
+
+    /// Since its last event, or else since it was opened. File times would not do: a clone resets them.
+    pub fn idle_for(&self, project: &Project) -> Duration {
+        #[derive(Deserialize)]
+        struct Timed {
+            ts: Timestamp,
+        }
+        let last =
+            jsonl::last(&project.folder, &self.file(EVENTS), |_: &Timed| true).ok().flatten();
+        let opened = || {
+            Timestamp::strptime("%Y%m%dT%H%M%S%z", format!("{}+0000", self.id.as_str().get(..15)?))
+                .ok()
+        };
+        let since = last.map(|event| event.ts).or_else(opened);
+        since
+            .and_then(|since| Timestamp::now().duration_since(since).try_into().ok())
+            .unwrap_or_default()
     }
 
     pub(super) fn has_event(&self, folder: &Folder, event: KernelEvent) -> Result<bool> {

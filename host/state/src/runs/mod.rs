@@ -9,4 +9,4 @@ pub use evidence::{Checker, Evidence, Freshness, Submission, Verdict};
 pub use history::{Checkpoint, KernelEvent};
 pub use record::{Complexity, NewRun, Run, RunId, TaskName};
 pub(crate) use store::RunCache;
-pub use store::{Runs, Unfinished};
+pub use store::{Listing, Runs};

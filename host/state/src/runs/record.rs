@@ -1,7 +1,5 @@
 //! `run.yaml`: what a run is, and whether it is finished.
 
-use std::time::SystemTime;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use trw_manifest::{BadName, Object, TaskType, checked_string};
@@ -47,6 +45,7 @@ pub struct NewRun {
     pub complexity_class: Option<Complexity>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub prd_scope: Vec<String>,
+    pub protected: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -59,6 +58,8 @@ pub struct Run {
     pub task_type: TaskType,
     pub complexity: Option<Complexity>,
     pub status: String,
+    /// Never marked abandoned.
+    pub protected: bool,
 }
 
 #[derive(Deserialize)]
@@ -69,6 +70,7 @@ struct Stored {
     task_type: Option<TaskType>,
     complexity_class: Option<Complexity>,
     status: Option<String>,
+    protected: Option<bool>,
     phase: Option<String>,
     session_metrics: Option<serde::de::IgnoredAny>,
 }
@@ -76,6 +78,10 @@ struct Stored {
 impl Run {
     pub fn is_finished(&self) -> bool {
         matches!(self.status.as_str(), "delivered" | "complete" | "failed")
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.status == "abandoned"
     }
 
     pub(super) fn file(&self, name: &str) -> String {
@@ -102,6 +108,7 @@ impl Run {
             task: stored.task.unwrap_or_default(),
             objective: stored.objective.unwrap_or_default(),
             task_type: stored.task_type.unwrap_or_else(|| "coding".parse().expect("a valid name")),
+            protected: stored.protected == Some(true),
             complexity: stored.complexity_class,
             status: stored
                 .status
@@ -130,6 +137,10 @@ impl Run {
         Ok(Self { status: "active".into(), ..self.clone() })
     }
 
+    pub fn abandon(&self, project: &Project) -> Result<()> {
+        self.set_state(project, "abandoned", "implement")
+    }
+
     fn set_state(&self, project: &Project, status: &str, phase: &str) -> Result<()> {
         let folder = project.for_writing()?;
         let (bytes, record) = read_record(folder, &self.path)?;
@@ -138,13 +149,6 @@ impl Run {
             &self.file("run.yaml"),
             yaml::with_changes(&bytes, record, Object::from_iter(changes)).as_bytes(),
         )
-    }
-
-    pub fn last_activity(&self, project: &Project) -> SystemTime {
-        let stamps =
-            ["run.yaml", "events.jsonl"].map(|name| project.folder.stamp(&self.file(name)));
-        let times = stamps.into_iter().flatten().map(|stamp| stamp.changed_at());
-        times.max().unwrap_or(SystemTime::UNIX_EPOCH)
     }
 }
 

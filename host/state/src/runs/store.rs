@@ -21,7 +21,7 @@ struct Known {
 }
 
 #[derive(Debug, Default)]
-pub struct Unfinished {
+pub struct Listing {
     /// Newest first.
     pub runs: Vec<Arc<Run>>,
     /// Why each run that could not be read was skipped.
@@ -59,10 +59,18 @@ impl<'a> Runs<'a> {
         path.map(|path| self.load(id, path)).transpose()
     }
 
-    /// The newest `limit` runs that can be resumed.
-    pub fn unfinished(self, limit: usize) -> Result<Unfinished> {
+    /// The newest `limit` runs that are worth offering to resume.
+    pub fn unfinished(self, limit: usize) -> Result<Listing> {
+        self.list(limit, |run| !run.is_finished() && !run.is_abandoned())
+    }
+
+    pub fn all(self) -> Result<Listing> {
+        self.list(usize::MAX, |_| true)
+    }
+
+    fn list(self, limit: usize, wanted: impl Fn(&Run) -> bool) -> Result<Listing> {
         let folder = &self.project.folder;
-        let mut found = Unfinished::default();
+        let mut found = Listing::default();
         let mut all = Vec::new();
         for task in folder.names(self.root)? {
             let task = format!("{}/{task}", self.root);
@@ -76,7 +84,7 @@ impl<'a> Runs<'a> {
         all.sort_unstable_by(|a, b| b.cmp(a));
         for (id, path) in all {
             match self.load(&id, path) {
-                Ok(run) if !run.is_finished() && run.status != "abandoned" => found.runs.push(run),
+                Ok(run) if wanted(&run) => found.runs.push(run),
                 Ok(_) | Err(Error::NotFound { .. }) => {}
                 Err(error) => found.unreadable.push(error),
             }
