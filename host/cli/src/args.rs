@@ -3,8 +3,9 @@
 use clap::{ArgAction, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::commands::{export, import, pack, trust};
+use crate::commands::{doctor, export, gc, import, install, pack, runs, tools, trust};
 use crate::launch::Launch;
+use crate::serve::Serve;
 
 /// An MCP server that gives coding agents runs, project memory and sandboxed tools.
 ///
@@ -16,9 +17,8 @@ pub(crate) struct Args {
     pub(crate) command: Option<Command>,
     #[command(flatten)]
     pub(crate) launch: Launch,
-    /// Serve on standard input and output, as is the default
-    #[arg(long, global = true)]
-    stdio: bool,
+    #[command(flatten)]
+    pub(crate) serve: Serve,
     /// Log more to standard error; repeat for still more
     #[arg(short, long, global = true, action = ArgAction::Count)]
     verbose: u8,
@@ -32,8 +32,22 @@ pub(crate) struct Args {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Serve MCP on standard input and output
-    Serve,
+    /// Serve MCP, as with no command
+    Serve(Serve),
+    /// Register the server with this project's clients
+    InitProject(install::Install),
+    /// Bring the project's registrations up to date, the Python server's too
+    UpdateProject(install::Install),
+    /// Remove what init-project wrote
+    Uninstall(install::Uninstall),
+    /// Check that the clients can start the server, and that the project is sound
+    Doctor(doctor::Doctor),
+    /// Show the tools of each task type, and the size of their list
+    Tools(tools::Tools),
+    /// List the runs, or show one's timeline
+    Runs(runs::Runs),
+    /// Mark stale runs abandoned, and clear dead caches
+    Gc(gc::Gc),
     /// Review and accept this project's outside packs and raised limits
     Trust(trust::Trust),
     /// Write out the project's learnings, as JSON or CSV

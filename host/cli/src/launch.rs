@@ -3,10 +3,8 @@
 use std::env;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use trw_kernel::{Kernel, Options};
 use trw_state::config::{Config, Overrides, Sources};
 use trw_state::{Discovery, Project, UserDirs};
@@ -46,17 +44,10 @@ impl Launch {
         })?)
     }
 
-    /// Every write is durable before its reply, so a signal ends the server with no tidying up.
-    pub(crate) fn kernel_for_serving(&self) -> Result<Arc<Kernel>> {
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_conditional_shutdown(
-                signal,
-                0,
-                Arc::new(AtomicBool::new(true)),
-            )?;
-        }
+    /// With the search for the workspace ended, as no client will offer roots.
+    pub(crate) fn settled_kernel(&self) -> Result<Arc<Kernel>> {
         let kernel = self.kernel()?;
-        report_problems(&kernel)?;
+        kernel.offer_roots(&[]);
         Ok(kernel)
     }
 

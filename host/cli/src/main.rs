@@ -3,8 +3,10 @@
 mod args;
 mod bundled;
 mod commands;
+mod http;
 mod launch;
 mod mcp;
+mod serve;
 mod stdio;
 
 use std::process::exit;
@@ -30,9 +32,20 @@ fn main() {
 }
 
 async fn run(args: Args) -> anyhow::Result<()> {
-    let Args { command, launch, .. } = args;
+    let Args { command, launch, serve, .. } = args;
     match command {
-        None | Some(Command::Serve) => stdio::serve(launch.kernel_for_serving()?).await,
+        None => serve.run(&launch).await,
+        Some(_) if serve.is_given() => {
+            anyhow::bail!("--stdio, --stateless and --http go after `serve`, or with no command")
+        }
+        Some(Command::Serve(serve)) => serve.run(&launch).await,
+        Some(Command::InitProject(install)) => install.init(launch).await,
+        Some(Command::UpdateProject(install)) => install.update(launch).await,
+        Some(Command::Uninstall(uninstall)) => uninstall.run(launch),
+        Some(Command::Doctor(doctor)) => doctor.run(launch),
+        Some(Command::Tools(tools)) => tools.run(&launch),
+        Some(Command::Runs(runs)) => runs.run(&launch),
+        Some(Command::Gc(gc)) => gc.run(&launch),
         Some(Command::Trust(trust)) => trust.run(&launch),
         Some(Command::Export(export)) => export.run(launch),
         Some(Command::ImportLearnings(import)) => import.run(launch),

@@ -80,8 +80,11 @@ impl Context {
     pub(crate) fn open_runs(&self) -> Result<impl Iterator<Item = Result<Arc<Run>>>> {
         let project = self.view.project();
         let pins = project.map(|project| project.pins().current()).transpose()?;
-        let ids: Vec<_> =
-            pins.iter().flat_map(|pins| pins.open_runs(&self.caller.session)).collect();
+        let ids: Vec<_> = pins
+            .iter()
+            .zip(self.caller.pin_key())
+            .flat_map(|(pins, key)| pins.open_runs(key))
+            .collect();
         let runs = ids
             .into_iter()
             .filter_map(move |id| project?.runs(self.view.config()).find(&id).transpose());
@@ -100,7 +103,7 @@ impl Context {
     pub(crate) fn run_for_writing(&self) -> Result<(&Project, &Arc<Run>)> {
         let project = self.project()?;
         let run = self.optional_run()?.ok_or_else(|| {
-            Failure::no_active_run("No run is open in this session.")
+            Failure::no_active_run("No run is open in this session, and the call has no run_id.")
                 .step("Open one with trw_init, or resume one that trw_session_start lists with trw_adopt_run.")
         })?;
         if run.is_finished() {
@@ -112,11 +115,15 @@ impl Context {
                 return Err(in_use(run, &holder));
             }
             Some(holder)
-                if holder.session == self.caller.session.as_str() && !holder.process_is_alive =>
+                if self.caller.pin_key().is_some_and(|key| key.as_str() == holder.session)
+                    && !holder.process_is_alive =>
             {
                 pins.revive(&self.caller.session)?;
             }
             _ => {}
+        }
+        if run.is_abandoned() {
+            run.reopen(project)?;
         }
         Ok((project, run))
     }
@@ -126,7 +133,7 @@ impl Context {
         holder.process_is_alive
             && !holder.in_this_process
             && holder.session != self.caller.session.as_str()
-            && run.last_activity(project).elapsed().unwrap_or_default() < self.view.config().pin_ttl
+            && run.idle_for(project) < self.view.config().pin_ttl
     }
 
     /// Lets `visit` see, and renew, the grants that apply to this call.
@@ -154,14 +161,15 @@ impl Context {
     }
 
     pub(crate) fn visible_tools(&self) -> Vec<Arc<Tool>> {
-        let surface = self.surface();
-        self.view
-            .catalog
-            .tools
-            .iter()
-            .filter(|tool| surface.admits(tool).is_ok())
-            .cloned()
-            .collect()
+        self.surface().tools(&self.view.catalog)
+    }
+
+    /// What `tools/list` gives. For a stateless caller that depends on the config alone.
+    pub(crate) fn listed_tools(&self) -> Vec<Arc<Tool>> {
+        match self.caller.pin_key() {
+            Some(_) => self.visible_tools(),
+            None => Surface::ungranted(self.view.config(), RunKind::None).tools(&self.view.catalog),
+        }
     }
 
     pub(crate) fn explain(&self, tool: &ToolName, masked: Masked) -> Failure {
@@ -188,7 +196,10 @@ impl Context {
             Masked::NotSelected => (
                 match self.open_run() {
                     Some(run) => format!("is not among the tools of a {} run", run.task_type),
-                    None => "is not available without an open run; trw_init opens one".into(),
+                    None => {
+                        "is not available without a run; pass run_id, or open one with trw_init"
+                            .into()
+                    }
                 },
                 format!(
                     r#"Unlock it: trw_request_tool_access {{"tool_name": "{tool}", "reason": "..."}}"#

@@ -16,6 +16,8 @@ pub(crate) enum Source {
     Variable,
     McpContext,
     Process,
+    /// Revision 2026-07-28, in which nothing may stand in for a conversation.
+    Stateless,
 }
 
 impl Caller {
@@ -24,6 +26,15 @@ impl Caller {
             Some(session) => Self { session, source: Source::Variable },
             None => Self { session: SessionId::random(), source: Source::Process },
         }
+    }
+
+    pub fn stateless(self) -> Self {
+        Self { source: Source::Stateless, ..self }
+    }
+
+    /// The session under which its runs are pinned.
+    pub(crate) fn pin_key(&self) -> Option<&SessionId> {
+        (self.source != Source::Stateless).then_some(&self.session)
     }
 
     /// The caller of a request that names its conversation. `TRW_SESSION_ID` still comes first.

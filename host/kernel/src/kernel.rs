@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
-use trw_manifest::{Lock, Manifest};
+use trw_manifest::{Lock, Manifest, TaskType};
 use trw_sandbox::{Code, Pack, Sandbox};
 use trw_state::config::{Overrides, Problem, Sources};
 use trw_state::runs::RunId;
@@ -14,8 +14,10 @@ use trw_state::{Discovery, Project, SessionId, TrustStore, UserDirs};
 
 use crate::catalog::Catalog;
 use crate::context::Context;
+use crate::gate::Demands;
 use crate::grants::Grants;
 use crate::queue::Queue;
+use crate::surface::{RunKind, Surface};
 use crate::view::{Inputs, View};
 use crate::{Caller, Tool, Turn};
 
@@ -115,7 +117,53 @@ impl Kernel {
 
     /// The tools to list for `caller`.
     pub fn surface(self: &Arc<Self>, caller: &Caller) -> Vec<Arc<Tool>> {
-        Context::new(self, self.view(), caller.clone(), None).visible_tools()
+        Context::new(self, self.view(), caller.clone(), None).listed_tools()
+    }
+
+    /// The tools with no run, and then those of each task type.
+    pub fn surfaces(&self) -> Vec<(Option<TaskType>, Vec<Arc<Tool>>)> {
+        let view = self.view();
+        let task_types = view.task_types.iter().map(|name| name.parse().ok());
+        let surfaces = [None].into_iter().chain(task_types).map(|task_type: Option<TaskType>| {
+            let run = task_type.as_ref().map_or(RunKind::None, |task_type| RunKind::Open {
+                task_type,
+                is_gated: Demands::of(view.config(), task_type, None).is_gated(),
+            });
+            let tools = Surface::ungranted(view.config(), run).tools(&view.catalog);
+            (task_type, tools)
+        });
+        surfaces.collect()
+    }
+
+    pub fn enabled_packs(&self) -> Vec<Arc<Pack>> {
+        let view = self.view();
+        view.catalog
+            .packs
+            .values()
+            .filter(|pack| view.config().is_enabled(&pack.manifest().name))
+            .cloned()
+            .collect()
+    }
+
+    pub fn awaits_trust(&self) -> bool {
+        self.view().awaits_trust()
+    }
+
+    /// For a session that has ended while the process goes on: its runs are no longer reserved.
+    pub fn leave(&self, caller: &Caller) -> trw_state::Result<()> {
+        let view = self.view();
+        match view.project().map(|project| project.pins()).zip(caller.pin_key()) {
+            Some((pins, key))
+                if *caller != self.process && pins.current()?.open_runs(key).next().is_some() =>
+            {
+                pins.leave(key)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn closed(&self) {
+        self.closing.cancelled().await;
     }
 
     pub fn problems(&self) -> Vec<Problem> {

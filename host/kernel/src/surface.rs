@@ -1,9 +1,12 @@
 //! Which tools a call may use: a pure function of the catalog, the config, the run and the grants.
 
+use std::sync::Arc;
+
 use trw_manifest::{Manifest, TaskType, ToolName};
 use trw_state::config::{Config, ResolutionMode};
 
 use crate::Tool;
+use crate::catalog::Catalog;
 
 pub(crate) struct Surface<'a> {
     pub(crate) config: &'a Config,
@@ -29,7 +32,15 @@ pub(crate) enum Masked {
     NotSelected,
 }
 
-impl Surface<'_> {
+impl<'a> Surface<'a> {
+    pub(crate) fn ungranted(config: &'a Config, run: RunKind<'a>) -> Self {
+        Self { config, run, granted: Vec::new() }
+    }
+
+    pub(crate) fn tools(&self, catalog: &Catalog) -> Vec<Arc<Tool>> {
+        catalog.tools.iter().filter(|tool| self.admits(tool).is_ok()).cloned().collect()
+    }
+
     pub(crate) fn admits(&self, tool: &Tool) -> Result<(), Masked> {
         if self.config.denies(tool.name.as_str()) {
             return Err(Masked::Denied);
@@ -73,7 +84,6 @@ mod tests {
     use trw_state::Folder;
 
     use super::*;
-    use crate::catalog::Catalog;
 
     fn catalog() -> Catalog {
         let tool = |name, effect| json!({"name": name, "description": "d", "effect": effect, "input_schema": {"type": "object"}});

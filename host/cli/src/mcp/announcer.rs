@@ -7,12 +7,15 @@ use std::sync::{Arc, Once, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use rmcp::service::SubscriptionSink;
 use rmcp::{Peer, RoleServer};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use trw_kernel::{Caller, Kernel, Tool};
 
 const LONGEST_HOLD: Duration = Duration::from_millis(250);
+/// Claude Code lists again at most once a second, so a change right after another takes it longer.
+const CLAUDE_CODE_INTERVAL: Duration = Duration::from_secs(1);
 /// For the client to take in the list that it has fetched.
 const AFTER_LISTING: Duration = Duration::from_millis(50);
 /// For what no call of this client causes: a config edit, an expired grant, a run taken over.
@@ -32,16 +35,18 @@ struct State {
     announced: Vec<Arc<Tool>>,
     owes_listing: bool,
     ignores_notices: bool,
+    /// When it last listed because of a notice.
+    followed_at: Option<Instant>,
 }
 
 impl Announcer {
-    pub(super) fn new(kernel: Arc<Kernel>) -> Arc<Self> {
-        let caller = kernel.caller(None);
+    pub(super) fn new(kernel: Arc<Kernel>, caller: Caller) -> Arc<Self> {
         let state = State {
             announced: kernel.surface(&caller),
             caller,
             owes_listing: false,
             ignores_notices: false,
+            followed_at: None,
         };
         Arc::new(Self {
             kernel,
@@ -60,20 +65,27 @@ impl Announcer {
         self.start_polling(peer);
         let mut state = self.state.lock();
         state.announced = self.kernel.surface(&state.caller);
-        state.owes_listing = false;
+        if std::mem::take(&mut state.owes_listing) {
+            state.followed_at = Some(Instant::now());
+        }
         self.has_listed.notify_waiters();
         state.announced.clone()
     }
 
     pub(super) async fn announce_before_reply(&self, peer: &Peer<RoleServer>) {
-        let deadline = Instant::now() + LONGEST_HOLD;
+        let is_claude_code =
+            peer.peer_info().is_some_and(|client| client.client_info.name == "claude-code");
+        let followed_at = self.state.lock().followed_at;
+        let able_at =
+            followed_at.filter(|_| is_claude_code).map(|then| then + CLAUDE_CODE_INTERVAL);
+        let deadline = able_at.unwrap_or_else(Instant::now).max(Instant::now()) + LONGEST_HOLD;
         let listed = self.has_listed.notified();
         if !self.announce(peer).await {
             return;
         }
         match timeout_at(deadline, listed).await {
             Ok(()) => sleep_until(deadline.min(Instant::now() + AFTER_LISTING)).await,
-            Err(_) => self.state.lock().ignores_notices = true,
+            Err(_) => self.state.lock().ignores_notices = followed_at.is_none(),
         }
     }
 
@@ -82,10 +94,7 @@ impl Announcer {
         let (has_changed, will_list) = {
             let mut state = self.state.lock();
             let surface = self.kernel.surface(&state.caller);
-            let has_changed = !surface
-                .iter()
-                .map(|tool| tool.listing())
-                .eq(state.announced.iter().map(|tool| tool.listing()));
+            let has_changed = differ(&surface, &state.announced);
             state.announced = surface;
             state.owes_listing |= has_changed;
             (has_changed, state.owes_listing && !state.ignores_notices)
@@ -107,4 +116,22 @@ async fn poll(announcer: Weak<Announcer>, peer: Peer<RoleServer>) {
         let Some(announcer) = announcer.upgrade() else { return };
         announcer.announce(&peer).await;
     }
+}
+
+/// Under revision 2026-07-28 only the config changes the list, and notices go to who asks for them.
+pub(super) async fn serve_subscription(kernel: &Arc<Kernel>, sink: &SubscriptionSink) {
+    let caller = kernel.caller(None).stateless();
+    let mut announced = kernel.surface(&caller);
+    loop {
+        sleep(POLL).await;
+        let surface = kernel.surface(&caller);
+        if differ(&surface, &announced) {
+            sink.notify_tool_list_changed().await.ok();
+        }
+        announced = surface;
+    }
+}
+
+fn differ(one: &[Arc<Tool>], other: &[Arc<Tool>]) -> bool {
+    !one.iter().map(|tool| tool.listing()).eq(other.iter().map(|tool| tool.listing()))
 }

@@ -7,16 +7,17 @@ use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourcesResult,
     ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, RequestMetaObject, Resource, ResourceContents,
-    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities,
+    ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
 };
-use rmcp::service::{NotificationContext, RequestContext};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use tokio::sync::OnceCell;
 use trw_kernel::{Caller, Kernel, RESOURCES, Request, Turn, UnknownTool};
 use trw_manifest::Effect;
+use trw_state::SessionId;
 
-use super::announcer::Announcer;
+use super::announcer::{self, Announcer};
 use super::{progress, roots};
 
 /// Where Codex and Antigravity name the conversation of a call.
@@ -33,19 +34,45 @@ impl Arrival {
     }
 }
 
+/// One connection, or under revision 2026-07-28 over HTTP, one request.
 pub(crate) struct Handler {
     kernel: Arc<Kernel>,
+    offers_stateless: bool,
+    /// Stands for an HTTP session.
+    session: Option<SessionId>,
     announcer: Arc<Announcer>,
     roots_offered: OnceCell<()>,
 }
 
+impl Drop for Handler {
+    fn drop(&mut self) {
+        if let Some(session) = self.session.take() {
+            let kernel = self.kernel.clone();
+            tokio::task::spawn_blocking(move || {
+                kernel.leave(&kernel.caller(Some(session.as_str()))).ok()
+            });
+        }
+    }
+}
+
 impl Handler {
-    pub(crate) fn new(kernel: Arc<Kernel>) -> Self {
-        Self { announcer: Announcer::new(kernel.clone()), kernel, roots_offered: OnceCell::new() }
+    pub(crate) fn new(
+        kernel: Arc<Kernel>,
+        offers_stateless: bool,
+        session: Option<SessionId>,
+    ) -> Self {
+        let announcer =
+            Announcer::new(kernel.clone(), kernel.caller(session.as_ref().map(SessionId::as_str)));
+        Self { kernel, offers_stateless, session, announcer, roots_offered: OnceCell::new() }
     }
 
-    fn caller(&self, meta: &RequestMetaObject) -> Caller {
-        self.kernel.caller(CONVERSATION_KEYS.iter().find_map(|key| meta.get(*key)?.as_str()))
+    fn caller(&self, context: &RequestContext<RoleServer>) -> Caller {
+        if is_stateless(context) {
+            return self.kernel.caller(None).stateless();
+        }
+        let conversation =
+            CONVERSATION_KEYS.iter().find_map(|key| context.meta.get(*key)?.as_str());
+        self.kernel.caller(conversation.or(self.session.as_ref().map(SessionId::as_str)))
     }
 
     async fn settle_workspace(&self, peer: &Peer<RoleServer>) {
@@ -76,7 +103,25 @@ impl ServerHandler for Handler {
 
     /// 2026-07-28 forbids a list that changes because of a call, and clients choose it if offered.
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
-        ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE).into()
+        let newest = if self.offers_stateless {
+            ProtocolVersion::V_2026_07_28
+        } else {
+            ProtocolVersion::LATEST_WITH_INITIALIZE
+        };
+        ProtocolVersion::known_up_to(&newest).into()
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        tokio::select! {
+            () = context.cancelled() => {}
+            () = self.kernel.closed() => {}
+            () = announcer::serve_subscription(&self.kernel, context.sink()) => {}
+        }
+        Ok(())
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
@@ -89,7 +134,11 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.settle_workspace(&context.peer).await;
-        let tools = self.announcer.list(&context.peer);
+        let tools = if is_stateless(&context) {
+            self.kernel.surface(&self.caller(&context))
+        } else {
+            self.announcer.list(&context.peer)
+        };
         Ok(ListToolsResult::with_all_items(tools.iter().map(|tool| listed(tool)).collect()))
     }
 
@@ -112,10 +161,14 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let resource = RESOURCES.iter().find(|resource| resource.uri == request.uri);
-        let resource = resource
-            .ok_or_else(|| ErrorData::resource_not_found("there is no such resource", None))?;
+        let resource = resource.ok_or_else(|| {
+            ErrorData::resource_not_found(
+                "there is no such resource",
+                Some(serde_json::json!({"uri": request.uri})),
+            )
+        })?;
         self.settle_workspace(&context.peer).await;
-        let text = self.kernel.read(resource, self.caller(&context.meta)).await;
+        let text = self.kernel.read(resource, self.caller(&context)).await;
         let text = text.map_err(|failure| ErrorData::internal_error(failure.message, None))?;
         Ok(ReadResourceResult::new(vec![
             ResourceContents::text(text, resource.uri).with_mime_type(resource.media_type),
@@ -128,11 +181,13 @@ impl ServerHandler for Handler {
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let (caller, has_session) = (self.caller(&context), !is_stateless(&context));
         let RequestContext { ct, meta, extensions, peer, .. } = context;
         let arrival = extensions.get::<Arrival>().and_then(|arrival| arrival.0.lock().take());
         self.settle_workspace(&peer).await;
-        let caller = self.caller(&meta);
-        self.announcer.follow(&caller, &peer);
+        if has_session {
+            self.announcer.follow(&caller, &peer);
+        }
         let request = Request {
             tool: call.name.into_owned(),
             arguments: call.arguments.unwrap_or_default(),
@@ -145,7 +200,7 @@ impl ServerHandler for Handler {
         let answer = answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
         let answer =
             answer.map_err(|UnknownTool(message)| ErrorData::invalid_params(message, None))?;
-        if answer.changed_state {
+        if answer.changed_state && has_session {
             self.announcer.announce_before_reply(&peer).await;
         }
         Ok(match answer.outcome {
@@ -154,6 +209,17 @@ impl ServerHandler for Handler {
         }
         .into())
     }
+}
+
+fn is_stateless(context: &RequestContext<RoleServer>) -> bool {
+    context.protocol_version().is_some_and(|version| !version.has_initialize())
+}
+
+/// The size of a `tools/list` result with these tools.
+pub(crate) fn listing_bytes(tools: &[Arc<trw_kernel::Tool>]) -> usize {
+    serde_json::json!({"tools": tools.iter().map(|tool| listed(tool)).collect::<Vec<_>>()})
+        .to_string()
+        .len()
 }
 
 /// Headless Codex runs a tool unasked only if it is read-only, or neither destructive nor open-world.

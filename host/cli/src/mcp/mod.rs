@@ -5,4 +5,4 @@ mod handler;
 mod progress;
 mod roots;
 
-pub(crate) use handler::{Arrival, Handler};
+pub(crate) use handler::{Arrival, Handler, listing_bytes};

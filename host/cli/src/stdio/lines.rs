@@ -4,7 +4,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::streams::Input;
 
-pub(super) const MAX_LINE_BYTES: usize = 16 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 16 << 20;
 /// Of a longer line, this much of each end is kept: clients put the id first or last.
 const END_BYTES: usize = 256;
 

@@ -33,7 +33,7 @@ struct Envelope<'a> {
     params: Option<&'a RawValue>,
 }
 
-pub(super) fn parse(line: &Line) -> Parsed {
+pub(super) fn parse(line: &Line, offers_stateless: bool) -> Parsed {
     let line = match line {
         Line::Whole(line) => line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).trim_ascii(),
         Line::Oversized { head, tail } => {
@@ -59,7 +59,9 @@ pub(super) fn parse(line: &Line) -> Parsed {
             }
         }
         // On rmcp's answer, which lists the versions, Codex would start a second process.
-        Ok(Envelope { id: Some(id), method: Some(method), .. }) if method == "server/discover" => {
+        Ok(Envelope { id: Some(id), method: Some(method), .. })
+            if method == "server/discover" && !offers_stateless =>
+        {
             refusal(ErrorCode::METHOD_NOT_FOUND, &"begin with initialize", Some(id))
         }
         Ok(Envelope { id, method, .. }) => match serde_json::from_slice(line) {

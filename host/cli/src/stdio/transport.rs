@@ -20,16 +20,18 @@ use crate::mcp::Arrival;
 
 pub(super) struct Stdio {
     kernel: Arc<Kernel>,
+    offers_stateless: bool,
     lines: Lines,
     output: Arc<Mutex<Output>>,
     refusing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Stdio {
-    pub(super) fn open(kernel: Arc<Kernel>) -> Self {
+    pub(super) fn open(kernel: Arc<Kernel>, offers_stateless: bool) -> Self {
         let (input, output) = streams::open();
         Self {
             kernel,
+            offers_stateless,
             lines: Lines::new(input),
             output: Arc::new(Mutex::new(output)),
             refusing: None,
@@ -63,7 +65,7 @@ impl Transport<RoleServer> for Stdio {
                 self.kernel.finish().await;
                 return None;
             };
-            match message::parse(&line) {
+            match message::parse(&line, self.offers_stateless) {
                 Parsed::Message(mut message) => {
                     if let Incoming::Request(request) = &mut message
                         && let ClientRequest::CallToolRequest(call) = &mut request.request

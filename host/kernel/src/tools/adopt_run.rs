@@ -43,7 +43,7 @@ impl Run for AdoptRun {
         let before =
             Context::new(&context.kernel, context.view.clone(), context.caller.clone(), None);
         let (mut previous, mut was_live) = (None, false);
-        project.pins().pin(&context.caller.session, run, |holder| {
+        project.pins().pin(context.caller.pin_key(), run, |holder| {
             let Some(holder) = holder else { return Ok(()) };
             was_live = context.is_in_the_way(&holder, project, run);
             if was_live && !self.force {
@@ -56,7 +56,7 @@ impl Run for AdoptRun {
         let run = if run.status == "active" { run.clone() } else { run.reopen(project)?.into() };
         let adoption = json!({
             "previous_pin_key": previous,
-            "to_pin_key": context.caller.session,
+            "to_pin_key": context.caller.pin_key(),
             "from_owner_was_live": was_live,
             "force_used": force_used,
         });

@@ -30,6 +30,8 @@ pub(super) struct Init {
     #[schemars(length(max = 100), inner(length(max = 200)))]
     prd_scope: Vec<String>,
     run_type: Option<RunType>,
+    #[serde(default)]
+    protected: bool,
 }
 
 #[derive(Deserialize, JsonSchema, PartialEq)]
@@ -53,7 +55,7 @@ impl Described for Init {
         more tools, which the result describes. Later calls act on this run unless they pass another run_id.";
     const EFFECT: Effect = Effect::Record;
     const RUN_SCOPED: bool = false;
-    const UNLISTED: &[&str] = &["run_type"];
+    const UNLISTED: &[&str] = &["run_type", "protected"];
 }
 
 impl Run for Init {
@@ -72,12 +74,15 @@ impl Run for Init {
             task_type,
             complexity_class,
             prd_scope: self.prd_scope,
+            protected: self.protected,
         };
         let run = project.runs(config).create(&new)?;
         let session = &context.caller.session;
         let fields = json!({"task": run.task, "task_type": run.task_type, "detection_method": detection_method, "session_id": session});
         run.log(project, KernelEvent::RunInit, fields)?;
-        project.pins().pin(session, &run, |_| Ok::<_, Failure>(()))?;
+        if let key @ Some(_) = context.caller.pin_key() {
+            project.pins().pin(key, &run, |_| Ok::<_, Failure>(()))?;
+        }
         let mut result = json!({
             "run_id": run.id,
             "status": "initialized",

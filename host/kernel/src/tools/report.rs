@@ -47,7 +47,7 @@ pub(super) fn opened(
     run: &Run,
     bytes_used: usize,
 ) -> Result<Value> {
-    let (had, mut tools) = (before.visible_tools(), after.visible_tools());
+    let (had, mut tools) = (before.listed_tools(), after.visible_tools());
     tools.retain(|tool| had.iter().all(|old| old.name != tool.name));
     tools.iter().filter_map(|tool| tool.pack()).for_each(|pack| pack.warm());
     let described =
@@ -63,6 +63,10 @@ pub(super) fn opened(
         result["hint"] = "trw_find_tools gives a tool's schema by its name. trw_call calls one that is not in your list.".into();
     } else if !tools.is_empty() {
         result["hint"] = "If these tools are not in your list, call them through trw_call.".into();
+    }
+    if after.caller.pin_key().is_none() {
+        result["hint"] =
+            "Pass this run_id on every later call, and call these tools through trw_call.".into();
     }
     Ok(result)
 }
