@@ -1,7 +1,9 @@
-# Only `test-real` and `bench` need more than rustup, git, make and a C compiler: Python 3.11.
+# Only `test-real` and `bench` need more than rustup, git, make and a C compiler: Linux and
+# Python 3.11, and for `test-real` also Node 22 or micromamba to install it.
 BUILD := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
 SDK := $(BUILD)/venv-sdk
 PEER := $(BUILD)/venv-peer
+NODE := $(BUILD)/node
 export TRW_PEER := $(PEER)/bin/trw-mcp
 export TRW_SAMPLES ?= $(abspath ../shared/data/trw)
 
@@ -16,10 +18,17 @@ demo: build
 test: wasm-target
 	cargo test --locked --workspace
 
-test-real: build $(SDK)/ready $(PEER)/ready
+test-real: export PATH := $(NODE)/runtime/bin:$(PATH)
+test-real: export PYTHONDONTWRITEBYTECODE := 1
+test-real: export TRW_BINARY := $(BUILD)/debug/trw-mcp
+test-real: export TRW_NODE_MODULES := $(NODE)/node_modules
+test-real: export TRW_CONFORMANCE_PACK := $(BUILD)/packs/wasm32-wasip2/pack/test_pack_conformance.wasm
+test-real: build $(SDK)/ready $(PEER)/ready $(NODE)/ready
 	$(SDK)/bin/ruff check --no-cache tests/real
 	$(SDK)/bin/ruff format --no-cache --check tests/real
 	$(SDK)/bin/python tests/real/official_sdk.py $(BUILD)/debug/trw-mcp
+	cargo build --locked --profile pack --target wasm32-wasip2 --target-dir $(BUILD)/packs --package 'test-pack-*'
+	python3 tests/real/offline.py python3 -m unittest discover --verbose --start-directory tests/real
 	cargo test --locked --workspace --test real
 
 lint: wasm-target
@@ -42,6 +51,14 @@ install: wasm-target
 
 wasm-target:
 	@rustup target list --installed | grep -qx wasm32-wasip2 || rustup target add wasm32-wasip2
+
+$(NODE)/ready: tests/real/package.json
+	mkdir -p $(NODE)
+	node -e 'process.exit(+(parseInt(process.versions.node) < 22))' \
+		|| micromamba create --quiet --yes --prefix $(NODE)/runtime --channel conda-forge nodejs=22
+	cp $< $(NODE)
+	cd $(NODE) && npm install --ignore-scripts --no-audit --no-fund --no-package-lock
+	touch $@
 
 $(SDK)/ready: tests/real/requirements.txt
 $(PEER)/ready: tests/bench/requirements.txt

@@ -8,8 +8,7 @@ use crate::support::*;
 fn a_probe_for_the_stateless_revision_is_steered_to_the_handshake() {
     let project = Project::new();
     let mut client = Client::spawn(project.trw(), Link::Sockets);
-    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
-    let refusal = client.request("server/discover", json!({"_meta": meta}));
+    let refusal = client.request("server/discover", json!({"_meta": stateless_meta()}));
     // On -32022 Codex would start a second process.
     assert_eq!(refusal["error"]["code"], -32601, "{refusal}");
     let hello = client.initialize(json!({}));

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -86,6 +87,28 @@ impl Project {
         self.command(BINARY)
     }
 
+    /// With `trw-mcp` on a `PATH` that has no client on it.
+    pub(crate) fn installed(&self) -> Command {
+        let bin = self.root.join("bin");
+        if !bin.exists() {
+            self.link("../bin/trw-mcp", BINARY);
+        }
+        let mut command = self.trw();
+        command.env("PATH", bin);
+        command
+    }
+
+    /// Every file outside `.git/`, with its content.
+    pub(crate) fn contents(&self) -> BTreeMap<String, String> {
+        let files = files_under(&self.project).into_iter();
+        let relative =
+            files.map(|file| file.strip_prefix(&self.project).unwrap().display().to_string());
+        relative
+            .filter(|path| !path.starts_with(".git/"))
+            .map(|path| (path.clone(), self.read(path)))
+            .collect()
+    }
+
     pub(crate) fn add_pack(&self, name: &str) {
         succeed(self.trw().args(["pack", "add", "--yes"]).arg(test_pack(name)));
     }
@@ -141,6 +164,11 @@ impl Project {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, path).unwrap();
     }
+}
+
+/// What every request of revision 2026-07-28 carries.
+pub(crate) fn stateless_meta() -> Value {
+    json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}})
 }
 
 pub(crate) fn test_pack(name: &str) -> PathBuf {

@@ -232,6 +232,15 @@ impl Client {
         fields.skip(11).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
+    /// What each of its file descriptors is, but for the three that it was given. Needs Linux.
+    pub fn open_files(&self) -> Vec<String> {
+        let descriptors =
+            std::fs::read_dir(format!("/proc/{}/fd", self.child.id())).unwrap().flatten();
+        let own =
+            descriptors.filter(|fd| !["0", "1", "2"].iter().any(|given| fd.file_name() == *given));
+        own.filter_map(|fd| Some(fd.path().read_link().ok()?.display().to_string())).collect()
+    }
+
     fn proc_file(&self, name: &str) -> String {
         std::fs::read_to_string(format!("/proc/{}/{name}", self.child.id())).unwrap()
     }
