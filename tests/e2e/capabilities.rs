@@ -150,3 +150,67 @@ fn a_pack_gets_its_own_settings_merged_across_layers() {
     );
     assert_eq!(unruly(&mut client, "settings", ""), json!({"depth": 2, "colour": "red"}));
 }
+
+#[test]
+fn a_pack_sees_exactly_the_files_that_git_lists() {
+    let project = Project::new();
+    let files = [
+        "app/a.py",
+        "app/prod.db",
+        "app/lib/own.py",
+        "app/PRIV",
+        "app/by-config.py",
+        "app/by-link.py",
+        "app/inner/lib/t.c",
+        "app/inner/forced.o",
+        "app/inner/built.o",
+    ];
+    for file in files {
+        project.write(file, "");
+    }
+    project.write("app/inner/.gitignore", "*.o");
+    let inner = |arguments: &[&str]| project.git(&[&["-C", "app/inner"], arguments].concat());
+    inner(&["init", "--quiet"]);
+    inner(&["add", "--force", "lib", "forced.o", ".gitignore"]);
+    inner(&["commit", "--quiet", "--message=first"]);
+    project.git(&["add", "app/a.py", "app/inner"]);
+    project.write(".gitignore", "*\n!*/\n!*.py\n!PRIV\nlib/\npriv\n");
+    project.git(&["config", "core.ignoreCase", "true"]);
+    project.write("../rules", "by-config.txt");
+    project.git(&["config", "core.excludesFile", "../rules"]);
+    project.write("../excluded", "by-link.txt");
+    std::fs::remove_file(project.project.join(".git/info/exclude")).ok();
+    project.link(".git/info/exclude", "../../../excluded");
+    project.write("app/.trw/config.yaml", "tool_resolution_mode: all");
+    let app = project.project.join("app");
+    succeed(
+        project.trw().current_dir(&app).args(["pack", "add", "--yes"]).arg(test_pack("unruly")),
+    );
+    let mut client = project.start_with(|command| _ = command.current_dir(&app));
+
+    for _ in 0..2 {
+        let of_git =
+            |folder: &str| project.git(&["-C", folder, "ls-files", "-co", "--exclude-standard"]);
+        let nested =
+            of_git("app/inner").lines().map(|file| format!("inner/{file}")).collect::<Vec<_>>();
+        let mut expected: Vec<_> = of_git("app")
+            .lines()
+            .filter(|file| *file != "inner" && !file.starts_with(".trw"))
+            .map(str::to_owned)
+            .chain(nested)
+            .collect();
+        expected.sort();
+        assert_eq!(unruly(&mut client, "list", ""), json!(expected));
+        for file in files.map(|file| &file[4..]) {
+            assert_eq!(
+                client.call("unruly", order("read", file)).is_ok(),
+                expected.iter().any(|listed| listed == file),
+                "{file}"
+            );
+        }
+        // The second round lets the two general files decide.
+        project.write(".gitignore", "");
+        project.write("../rules", "by-config.py");
+        project.write("../excluded", "by-link.py");
+    }
+}

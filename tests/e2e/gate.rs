@@ -226,15 +226,18 @@ fn a_workspace_inside_a_repository_takes_its_rules_unless_they_ignore_all_of_it(
 #[test]
 fn a_delivery_that_waited_for_a_check_judges_by_the_config_and_run_as_they_then_are() {
     let (project, mut client) = Project::with_unruly("");
-    pass_build(&mut client);
-    for (config, outcomes) in
-        [("review_gate_mode: block", ["delivery_blocked"; 2]), ("", ["", "no_active_run"])]
-    {
-        let stuck = client.start_call("unruly_record", json!({"act": "sleep", "size": 3_600_000}));
+    project.write("first", "wait");
+    project.write("second", "wait");
+    project.configure("deliver_gate_mode: advisory");
+    for (round, config, outcomes) in [
+        ("first", "review_gate_mode: block\ndeliver_gate_mode: advisory", ["delivery_blocked"; 2]),
+        ("second", "deliver_gate_mode: advisory", ["", "no_active_run"]),
+    ] {
+        client.start_call("unruly_record", json!({"act": "await_file", "text": round}));
         let deliveries = [(); 2].map(|()| client.start_call("trw_deliver", json!({})));
-        assert_mentions(&client.ok("trw_status", json!({}))["blockers"], "still being recorded");
+        assert_mentions(&client.ok("trw_status", json!({}))["blockers"], "is not recorded");
         project.configure(config);
-        client.notify("notifications/cancelled", json!({"requestId": stuck}));
+        project.write(round, "");
         let codes = deliveries.map(|id| {
             client
                 .finish(id)

@@ -89,3 +89,24 @@ fn the_graph_follows_shared_tags_and_supersession() {
     assert_eq!(related(json!({"learning_id": old})).0, ["start superseded_by 1.0 1"]);
     client.fails("not_found", "trw_graph_related", json!({"learning_id": "L-none"}));
 }
+
+#[test]
+fn an_id_that_two_different_learnings_share_changes_neither() {
+    let project = Project::new();
+    project.write_learning("a.yaml", "id: L-x\nsummary: one");
+    project.write_learning("b.yaml", "id: L-x\nsummary: two");
+    let (mut client, _) = project.start_run("research");
+    let before = project.learning_files().iter().map(|file| project.read(file)).collect::<Vec<_>>();
+    assert_mentions(
+        &client.fails(
+            "invalid_arguments",
+            "trw_learn_update",
+            json!({"learning_id": "L-x", "summary": "edited"}),
+        ),
+        "a.yaml and b.yaml",
+    );
+    assert_eq!(
+        project.learning_files().iter().map(|file| project.read(file)).collect::<Vec<_>>(),
+        before
+    );
+}

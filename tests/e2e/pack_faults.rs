@@ -120,14 +120,15 @@ fn more_loops_than_cores_delay_nothing_else_and_cancelling_stops_them() {
     client.ok("trw_code_search", json!({"query": "invoice"}));
     client.ok("trw_status", json!({}));
     pass_build(&mut client);
-    // A delivery waits for the stuck recording calls, and nothing waits for it.
+    // A delivery waits for the stuck recording calls, and lets later calls pass.
     let delivery = client.start_call("trw_deliver", json!({}));
     assert_all_is_well(&mut client);
     assert!(!client.has_reply(delivery));
     for id in &loops {
         client.notify("notifications/cancelled", json!({"requestId": id}));
     }
-    client.finish(delivery).unwrap();
+    assert_mentions(&client.finish(delivery).unwrap_err(), "is not recorded");
+    client.ok("trw_deliver", json!({}));
     assert_comes_to_rest(&mut client);
     client.tools();
     assert!(loops.iter().all(|id| !client.has_reply(*id)));

@@ -51,13 +51,13 @@ fn a_launch_that_only_probes_ends_quietly() {
 }
 
 #[test]
-fn eof_waits_for_a_compile_and_answers_what_was_queued_behind_a_stuck_guest() {
+fn eof_waits_for_a_compile_and_answers_every_call_even_of_a_stuck_guest() {
     let project = Project::new();
     project.add_pack("unruly");
     std::fs::remove_dir_all(project.cache()).unwrap();
     let mut client = Client::connect(project.trw(), Link::Pipes);
     client.start_call("trw_init", json!({"task_name": "task", "task_type": "coding"}));
-    let stuck = client.start_call("unruly_record", json!({"act": "sleep", "size": 3_600_000}));
+    let stuck = client.start_call("unruly", json!({"act": "sleep", "size": 3_600_000}));
     client.start_call("trw_build_check", json!({"tests_passed": true}));
     let delivery = client.start_call("trw_deliver", json!({}));
     client.close_input();

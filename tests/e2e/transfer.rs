@@ -149,3 +149,19 @@ fn row_numbers_twins_and_supersessions_all_come_in_rightly() {
     found.sort();
     assert_eq!(found, ["alpha", "delta", "epsilon", "gamma", "twin"]);
 }
+
+#[test]
+fn an_import_retires_neither_a_revived_learning_nor_a_local_namesake() {
+    let from = Project::new();
+    let mut client = from.start();
+    let tabs = learn(&mut client, json!({"summary": "use tabs"}));
+    let spaces = learn(&mut client, json!({"summary": "use spaces", "supersedes": tabs}));
+    learn(&mut client, json!({"summary": "use tabs", "supersedes": spaces}));
+    let to = Project::new();
+    to.write_learning(
+        "local.yaml",
+        format!("id: {spaces}\nsummary: local fact\ncreated: '2020-01-01'"),
+    );
+    import(&to, export(&from, "json"), &[]);
+    assert_eq!(recall(&mut to.start(), "*"), ["use tabs", "local fact"]);
+}

@@ -79,12 +79,16 @@ impl Kernel {
                 let turns = call
                     .tool
                     .records_evidence()
-                    .then(|| (call.tool.queue.join(), checks::join(&call.context)));
+                    .then(|| (call.tool.queue.join(), checks::begin(&call.context)));
                 drop(turn);
                 if let Some((of_tool, _)) = &turns {
                     of_tool.wait().await;
                 }
-                Answer { outcome: pack_call::run(call, progress).await, changed_state: false }
+                let outcome = pack_call::run(call, progress).await;
+                if let Some((_, Some(mut check))) = turns {
+                    check.answered = outcome.is_ok();
+                }
+                Answer { outcome, changed_state: false }
             }
         })
     }

@@ -1,25 +1,52 @@
 //! Keeps a judgement of a run behind the checks of that run that were sent before it.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use tokio::time::timeout;
 
 use crate::Turn;
 use crate::context::Context;
+use crate::queue::Queue;
 
 /// How long a stuck check may hold up anything but its own run's delivery.
 const PATIENCE: Duration = Duration::from_millis(250);
 
-/// A place among the checks and deliveries of the call's run.
-pub(crate) fn join(context: &Context) -> Option<Turn> {
-    let run = context.open_run()?;
-    Some(context.kernel.checks.lock().entry(run.id.clone()).or_default().join())
+/// The checks and deliveries of one run.
+#[derive(Debug, Default)]
+pub(crate) struct Checks {
+    queue: Queue,
+    /// How many checks have ended without an answer.
+    lost: AtomicUsize,
+}
+
+/// A check in flight. Unless it is `answered`, what it had to say is lost.
+pub(crate) struct Check {
+    of_run: Arc<Checks>,
+    pub(crate) answered: bool,
+    _place: Turn,
+}
+
+fn of_run(context: &Context) -> Option<Arc<Checks>> {
+    Some(context.kernel.checks.lock().entry(context.open_run()?.id.clone()).or_default().clone())
+}
+
+pub(crate) fn begin(context: &Context) -> Option<Check> {
+    of_run(context).map(|of_run| Check { _place: of_run.queue.join(), of_run, answered: false })
+}
+
+impl Drop for Check {
+    fn drop(&mut self) {
+        self.of_run.lost.fetch_add(usize::from(!self.answered), Ordering::SeqCst);
+    }
 }
 
 /// A call that only reads has no `turn`, and stops waiting. A delivery waits to the end, but gives
 /// up its turn meanwhile and takes a new one.
 pub(crate) async fn wait_for(context: &mut Context, turn: &mut Option<Turn>) -> Option<Turn> {
-    let place = join(context)?;
+    let checks = of_run(context)?;
+    let (lost, place) = (checks.lost.load(Ordering::SeqCst), checks.queue.join());
     if place.is_first() {
         return Some(place);
     }
@@ -29,6 +56,7 @@ pub(crate) async fn wait_for(context: &mut Context, turn: &mut Option<Turn>) -> 
         place.wait().await;
         turn.insert(context.kernel.turn()).wait().await;
     }
-    *context = Context { check_is_pending: !place.is_first(), ..context.refreshed() };
+    let awaits_check = !place.is_first() || checks.lost.load(Ordering::SeqCst) > lost;
+    *context = Context { awaits_check, ..context.refreshed() };
     Some(place)
 }

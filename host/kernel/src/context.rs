@@ -23,8 +23,8 @@ pub(crate) struct Context {
     /// The run named by `run_id`, else the pinned one.
     pub(crate) run: Result<Option<Arc<Run>>>,
     pub(crate) run_was_named: bool,
-    /// A check of the run that was sent earlier has not ended.
-    pub(crate) check_is_pending: bool,
+    /// A check of the run that was sent earlier has not ended, or ended unrecorded.
+    pub(crate) awaits_check: bool,
 }
 
 impl Context {
@@ -40,7 +40,7 @@ impl Context {
             caller,
             run: Ok(None),
             run_was_named: named.is_some(),
-            check_is_pending: false,
+            awaits_check: false,
         };
         context.run = match named {
             Some(id) => context.named_run(id).map(Some),

@@ -162,11 +162,11 @@ pub(crate) fn judge_run(context: &Context, run: &Run) -> Result<Judgement> {
         };
         judgement.add(kind, demand, &standing);
     }
-    if context.check_is_pending {
+    if context.awaits_check {
         judgement.blockers.push(Finding {
             gate: BUILD_GATE,
-            message: "A check is still being recorded.".into(),
-            next_step: "Wait for its answer.",
+            message: "A check that was sent before this call is not recorded.".into(),
+            next_step: "Wait for its answer, and send it again if it failed.",
         });
     }
     if context.view.config().is_unguarded() {

@@ -13,6 +13,7 @@ use trw_state::runs::RunId;
 use trw_state::{Discovery, Project, SessionId, TrustStore, UserDirs};
 
 use crate::catalog::Catalog;
+use crate::checks::Checks;
 use crate::context::Context;
 use crate::gate::Demands;
 use crate::grants::Grants;
@@ -42,7 +43,7 @@ pub struct Kernel {
     /// The kernel's tools and the bundled packs'.
     pub(crate) built_in: Catalog,
     pub(crate) grants: Mutex<Grants>,
-    pub(crate) checks: Mutex<HashMap<RunId, Queue>>,
+    pub(crate) checks: Mutex<HashMap<RunId, Arc<Checks>>>,
     pub(crate) in_flight: Queue,
     /// Cancelled when the client has hung up.
     pub(crate) closing: CancellationToken,

@@ -9,6 +9,7 @@ use trw_manifest::Object;
 
 use super::admission::readable_and_safe;
 use super::duplicates::twin_of;
+use super::learning::ACTIVE;
 use super::write::find_all;
 use super::{Learning, Memory, Record, files, keys, python_db};
 use crate::{Error, Result};
@@ -28,6 +29,8 @@ pub struct Importer<'a> {
     seen: HashMap<String, i64>,
     /// The content that this import has added, or would have.
     added: HashSet<i64>,
+    /// The id here of each learning of the input that had to get another.
+    renamed: HashMap<String, String>,
     /// Each learning added that supersedes others, and those others.
     successions: Vec<(String, Vec<String>)>,
 }
@@ -64,6 +67,7 @@ impl<'a> Memory<'a> {
             dry_run,
             seen: HashMap::new(),
             added: HashSet::new(),
+            renamed: HashMap::new(),
             successions: Vec::new(),
         }
     }
@@ -110,7 +114,8 @@ impl Importer<'_> {
             None if earlier.is_none() => {}
             _ => {
                 record["id"] = derived_id(&record);
-                learning = readable_and_safe(&record)?;
+                let old_id = std::mem::replace(&mut learning, readable_and_safe(&record)?).id;
+                self.renamed.extend(earlier.is_none().then(|| (old_id, learning.id.clone())));
                 if namesake(&learning.id)?.is_some() {
                     return Ok(Imported::EditedHere);
                 }
@@ -118,23 +123,34 @@ impl Importer<'_> {
         }
         self.added.insert(content);
         if !self.dry_run {
+            if learning.supersedes.iter().any(|id| self.renamed.contains_key(id)) {
+                record["supersedes"] = learning
+                    .supersedes
+                    .iter()
+                    .map(|id| self.renamed.get(id).unwrap_or(id).as_str())
+                    .collect();
+            }
             self.memory.create(&record, &learning)?;
             self.successions.extend(
-                (!learning.supersedes.is_empty()).then_some((learning.id, learning.supersedes)),
+                (learning.status == ACTIVE && !learning.supersedes.is_empty())
+                    .then_some((learning.id, learning.supersedes)),
             );
         }
         Ok(Imported::Added)
     }
 
-    /// Retires what the added learnings supersede, wherever in the input that stood.
+    /// Retires what the added learnings supersede. Those that came with them keep the status they came with.
     pub fn finish(self) -> Result<()> {
         for (successor, ids) in &self.successions {
             let _alone = self.memory.lock_for_writing()?;
-            for id in ids.chunks(1) {
-                match self.memory.read(|index| find_all(index, id)) {
-                    Err(Error::NotFound { .. }) => {}
-                    found => self.memory.retire(&found?, successor)?,
-                }
+            for id in ids.iter().map(|id| self.renamed.get(id).unwrap_or(id)) {
+                let mut found =
+                    match self.memory.read(|index| find_all(index, std::slice::from_ref(id))) {
+                        Err(Error::NotFound { .. }) => continue,
+                        found => found?,
+                    };
+                found.retain(|old| !self.added.contains(&keys::content(&old.learning)));
+                self.memory.retire(&found, successor)?;
             }
         }
         Ok(())

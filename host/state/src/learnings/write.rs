@@ -112,6 +112,7 @@ impl Memory<'_> {
         for copy in copies.iter().rev() {
             self.edit(&copy.source, |record, old| {
                 let mut changes = changes.clone();
+                changes.retain(|key, _| key != "supersedes" || old.id == id);
                 changes.entry("tags").and_modify(|tags| *tags = json!(asked.tags));
                 changes
                     .entry("supersedes")
@@ -201,21 +202,26 @@ impl Memory<'_> {
     }
 }
 
-/// Each learning with its copies. Recall shows one of them, so what is done to it must be done to all.
+/// Each learning, then its copies. Recall shows one of them, so what is done to it must be done to all.
 pub(super) fn find_all(index: &Index, ids: &[String]) -> Result<Vec<Indexed>> {
     let mut all = Vec::new();
     for id in ids {
         let found = index.by_id(id)?.ok_or_else(|| no_such_learning(id))?;
-        let namesakes =
-            index.by_key(keys::id(id), None)?.into_iter().filter(|other| other.learning.id == *id);
-        let copies =
-            index.by_key(keys::content(&found.learning), None)?.into_iter().chain(namesakes);
-        all.push(found);
-        for copy in copies {
-            if all.iter().all(|known: &Indexed| known.doc != copy.doc) {
-                all.push(copy);
-            }
+        let content = keys::content(&found.learning);
+        let mut namesakes = index.by_key(keys::id(id), None)?.into_iter();
+        if let Some(other) = namesakes
+            .find(|other| other.learning.id == *id && keys::content(&other.learning) != content)
+        {
+            let message = format!(
+                "{} and {} both have the id {id}; give one of them another.",
+                found.source, other.source
+            );
+            return Err(Error::Refused { reason: "ambiguous_id", message });
         }
+        let copies: Vec<_> =
+            index.by_key(content, None)?.into_iter().filter(|copy| copy.doc != found.doc).collect();
+        all.push(found);
+        all.extend(copies);
     }
     Ok(all)
 }

@@ -6,65 +6,96 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
-use super::repository::Repository;
+use super::repository::{Repositories, Repository};
 
 const MAX_BYTES: u64 = 16 << 20;
 
-/// The rules in force in one folder, the innermost first.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Rules(Option<Arc<(Gitignore, Rules)>>);
+/// The rules in force in one folder.
+#[derive(Debug, Clone)]
+pub(super) struct Rules {
+    /// The innermost last.
+    files: Vec<Arc<Gitignore>>,
+    repository: Option<Arc<Repository>>,
+    /// The folder itself is ignored, so only what is tracked in it counts.
+    all_ignored: bool,
+}
 
 impl Rules {
     /// Those of the workspace's own folder.
-    pub(super) fn at(root: &Path, repository: Option<&Repository>) -> Self {
-        let top = repository.map_or(root, |repository| &repository.top);
-        let users = gitconfig_excludes_path().and_then(|file| file.canonicalize().ok());
-        let general = users.into_iter().chain(repository.map(Repository::exclude_file));
-        let mut rules = general.fold(Self::default(), |rules, file| rules.with_file(top, &file));
-        let mut above: Vec<_> =
-            root.ancestors().skip(1).take_while(|folder| folder.starts_with(top)).collect();
-        above.reverse();
+    pub(super) fn at(root: &Path, repositories: &Repositories) -> Self {
+        let Some((top, repository)) =
+            root.ancestors().find_map(|top| Some((top, repositories.at(top)?)))
+        else {
+            return Self::starting_at(root, None);
+        };
+        let is_untracked = root != top && !repository.tracks(root);
+        let down: Vec<_> = root.ancestors().take_while(|folder| *folder != top).collect();
+        let rules = down.iter().rfold(Self::starting_at(top, Some(repository)), |rules, folder| {
+            rules.within(folder, repositories)
+        });
         // A repository that ignores the whole workspace, as one of dotfiles does, has no say in it.
-        let mut is_disowned = false;
-        for folder in above {
-            is_disowned |= folder != top && rules.ignores(folder, true);
-            rules = rules.within(folder);
+        if is_untracked && rules.hides(&root.join("any-file"), false) {
+            Self::starting_at(root, None)
+        } else {
+            rules
         }
-        if root != top
-            && (is_disowned
-                || rules.ignores(root, true)
-                || rules.ignores(&root.join("any-file"), false))
-        {
-            rules = Self::default();
+    }
+
+    /// Those of `folder`, which lies directly in the folder of these.
+    pub(super) fn within(&self, folder: &Path, repositories: &Repositories) -> Self {
+        match repositories.at(folder) {
+            // A submodule has its own.
+            nested @ Some(_) if !self.hides(folder, true) => Self::starting_at(folder, nested),
+            _ => Self { all_ignored: self.matches(folder, true), ..self.clone() }
+                .with_file(folder, &folder.join(".gitignore")),
         }
-        rules.within(root)
     }
 
-    /// These rules and those of `folder`.
-    pub(super) fn within(&self, folder: &Path) -> Self {
-        self.clone().with_file(folder, &folder.join(".gitignore"))
+    pub(super) fn hides(&self, path: &Path, is_folder: bool) -> bool {
+        self.matches(path, is_folder)
+            && self.repository.as_ref().is_none_or(|repository| !repository.tracks(path))
     }
 
-    pub(super) fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let layers = std::iter::successors(self.0.as_deref(), |(_, outer)| outer.0.as_deref());
-        let mut verdicts = layers.map(|(rules, _)| rules.matched(path, is_folder));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    fn matches(&self, path: &Path, is_folder: bool) -> bool {
+        let mut verdicts = self.files.iter().rev().map(|rules| rules.matched(path, is_folder));
+        self.all_ignored
+            || verdicts
+                .find(|verdict| !verdict.is_none())
+                .is_some_and(|verdict| verdict.is_ignore())
     }
 
-    fn with_file(self, folder: &Path, file: &Path) -> Self {
+    fn starting_at(top: &Path, repository: Option<Repository>) -> Self {
+        let users = repository
+            .as_ref()
+            .and_then(|repository| repository.users_rules.clone())
+            .or_else(gitconfig_excludes_path);
+        let own = repository.as_ref().map(|repository| repository.own_rules.clone());
+        // These two are the user's, and git follows a link to them.
+        let general = [users, own].into_iter().filter_map(|file| file?.canonicalize().ok());
+        let rules =
+            Self { files: Vec::new(), repository: repository.map(Arc::new), all_ignored: false };
+        general
+            .chain([top.join(".gitignore")])
+            .fold(rules, |rules, file| rules.with_file(top, &file))
+    }
+
+    fn with_file(mut self, folder: &Path, file: &Path) -> Self {
         let is_usable =
             file.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BYTES);
         let Some(bytes) = is_usable.then(|| std::fs::read(file).ok()).flatten() else {
             return self;
         };
         let mut builder = GitignoreBuilder::new(folder);
+        builder
+            .case_insensitive(
+                self.repository.as_ref().is_some_and(|repository| repository.ignores_case),
+            )
+            .ok();
         for line in String::from_utf8_lossy(crate::yaml::without_bom(&bytes)).lines() {
             let unescaped = line.replace("\\{", "{").replace("\\}", "}");
             builder.add_line(None, &unescaped.replace('{', "\\{").replace('}', "\\}")).ok();
         }
-        match builder.build() {
-            Ok(rules) if !rules.is_empty() => Self(Some(Arc::new((rules, self)))),
-            _ => self,
-        }
+        self.files.extend(builder.build().ok().filter(|rules| !rules.is_empty()).map(Arc::new));
+        self
     }
 }

@@ -15,7 +15,6 @@ pub use visible::Reader;
 pub use walk::Entry;
 
 use crate::Folder;
-use crate::stamp::Watched;
 
 /// Asked during long work, which ends with [`Error::Stopped`](crate::Error::Stopped) once it is true.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -23,13 +22,13 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 #[derive(Debug)]
 pub struct Tree {
     folder: Folder,
-    tracked: Watched<Arc<repository::Tracked>>,
+    repositories: repository::Repositories,
     /// Spares the next snapshot from reading the files that have not changed.
     last_snapshot: Mutex<Option<Arc<Snapshot>>>,
 }
 
 impl Tree {
     pub(crate) fn new(folder: Folder) -> Self {
-        Self { folder, tracked: Watched::default(), last_snapshot: Mutex::new(None) }
+        Self { folder, repositories: Default::default(), last_snapshot: Mutex::new(None) }
     }
 }

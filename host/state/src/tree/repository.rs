@@ -1,35 +1,78 @@
-//! The git repository around the workspace, and the files that it tracks.
+//! What only git can say of a repository: the files that it tracks, and its settings.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::walk::slashed;
+use crate::stamp::Watched;
+
+/// Each repository seen so far, by its top folder. git is run again only when its files change.
+#[derive(Debug, Default)]
+pub(super) struct Repositories(Mutex<HashMap<PathBuf, Arc<Remembered>>>);
+
+#[derive(Debug, Default)]
+struct Remembered {
+    tracked: Watched<Arc<BTreeSet<String>>>,
+    settings: Watched<(Option<PathBuf>, bool)>,
+}
 
 #[derive(Debug)]
 pub(super) struct Repository {
-    pub(super) top: PathBuf,
-    git_dir: PathBuf,
+    top: PathBuf,
+    tracked: Arc<BTreeSet<String>>,
+    /// `core.excludesFile`.
+    pub(super) users_rules: Option<PathBuf>,
+    /// `info/exclude`.
+    pub(super) own_rules: PathBuf,
+    pub(super) ignores_case: bool,
 }
 
-/// Paths relative to the workspace. No ignore rule applies to them.
-#[derive(Debug, Default)]
-pub(super) struct Tracked(BTreeSet<String>);
+impl Repositories {
+    /// The repository whose top is `folder`, if it is one. Without git, it tracks nothing.
+    pub(super) fn at(&self, folder: &Path) -> Option<Repository> {
+        let marker = Some(folder.join(".git")).filter(|marker| marker.exists())?;
+        // In a linked worktree or a submodule, `.git` is a file that names the folder.
+        let git_dir = pointer(&marker, "gitdir: ").map_or(marker, |named| folder.join(named));
+        let common = git_dir.join(pointer(&git_dir.join("commondir"), "").unwrap_or_default());
+        let known = self.0.lock().entry(folder.to_owned()).or_default().clone();
+        let tracked = known.tracked.get(&git_dir.join("index"), |_| {
+            Arc::new(
+                git(folder, &["ls-files", "-z"])
+                    .split_terminator('\0')
+                    .map(str::to_owned)
+                    .collect(),
+            )
+        });
+        let (users_rules, ignores_case) = known.settings.get(&common.join("config"), |_| {
+            let setting = |kind, key| git(folder, &["config", kind, key]).trim_end().to_owned();
+            let file = Some(setting("--path", "core.excludesFile")).filter(|file| !file.is_empty());
+            (file.map(|file| folder.join(file)), setting("--bool", "core.ignoreCase") == "true")
+        });
+        Some(Repository {
+            top: folder.to_owned(),
+            tracked,
+            users_rules,
+            own_rules: common.join("info/exclude"),
+            ignores_case,
+        })
+    }
+}
 
 impl Repository {
-    pub(super) fn around(root: &Path) -> Option<Self> {
-        let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
-        // In a linked worktree or a submodule, `.git` is a file that names the folder.
-        let git_dir = top.join(pointer(&top.join(".git"), "gitdir: ").unwrap_or(".git".into()));
-        Some(Self { top: top.to_owned(), git_dir })
-    }
-
-    pub(super) fn index_file(&self) -> PathBuf {
-        self.git_dir.join("index")
-    }
-
-    pub(super) fn exclude_file(&self) -> PathBuf {
-        self.git_dir
-            .join(pointer(&self.git_dir.join("commondir"), "").unwrap_or_default())
-            .join("info/exclude")
+    /// Whether `path` is a tracked file, or a folder with one in it.
+    pub(super) fn tracks(&self, path: &Path) -> bool {
+        let path = slashed(path.strip_prefix(&self.top).unwrap_or(path));
+        let folder = format!("{path}/");
+        self.tracked.contains(&path)
+            || self
+                .tracked
+                .range(folder.clone()..)
+                .next()
+                .is_some_and(|next| next.starts_with(&folder))
     }
 }
 
@@ -38,32 +81,10 @@ fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     Some(text.strip_prefix(prefix)?.trim_end().into())
 }
 
-impl Tracked {
-    /// Empty if git cannot be run.
-    pub(super) fn in_folder(root: &Path) -> Self {
-        let mut git = Command::new("git");
-        // A repository's config could otherwise name a program for git to run.
-        git.args([
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "safe.bareRepository=explicit",
-            "ls-files",
-            "-z",
-        ]);
-        let listing = git
-            .current_dir(root)
-            .stdin(Stdio::null())
-            .output()
-            .map(|output| output.stdout)
-            .unwrap_or_default();
-        Self(String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect())
-    }
-
-    /// Whether `path` is a tracked file, or a folder with one in it.
-    pub(super) fn covers(&self, path: &str) -> bool {
-        let folder = format!("{path}/");
-        self.0.contains(path)
-            || self.0.range(folder.clone()..).next().is_some_and(|next| next.starts_with(&folder))
-    }
+fn git(folder: &Path, arguments: &[&str]) -> String {
+    let mut git = Command::new("git");
+    // A repository's config could otherwise name a program for git to run.
+    git.args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]).args(arguments);
+    let output = git.current_dir(folder).stdin(Stdio::null()).output();
+    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
 }

@@ -11,10 +11,10 @@ use crate::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
-/// The rules of each folder that a call has read from; none where the folder itself is ignored.
+/// The rules of each folder that a call has read from.
 /// It does not notice an edit, so keep it for one call only.
 #[derive(Debug, Default)]
-pub struct Reader(HashMap<String, Option<Rules>>);
+pub struct Reader(HashMap<String, Rules>);
 
 impl Tree {
     pub fn visible_files(&self, stop: Stop<'_>) -> Result<Vec<Entry>> {
@@ -57,20 +57,14 @@ impl Tree {
         if is_private(path) {
             return Some("it may hold a key or a credential");
         }
-        let mut rules = known.entry(String::new()).or_insert_with(|| Some(self.rules())).clone();
-        for folder in folders().take_while(|folder| {
+        let mut rules = known.entry(String::new()).or_insert_with(|| self.rules()).clone();
+        let is_real = |folder: &&str| {
             self.folder.absolute(folder).symlink_metadata().is_ok_and(|found| found.is_dir())
-        }) {
-            let absolute = self.folder.absolute(folder);
-            let inner = || {
-                rules
-                    .filter(|rules| !rules.ignores(&absolute, true))
-                    .map(|rules| rules.within(&absolute))
-            };
+        };
+        for folder in folders().take_while(is_real) {
+            let inner = || rules.within(&self.folder.absolute(folder), &self.repositories);
             rules = known.entry(folder.to_owned()).or_insert_with(inner).clone();
         }
-        let is_ignored =
-            rules.is_none_or(|rules| rules.ignores(&self.folder.absolute(path), false));
-        (is_ignored && !self.tracked().covers(path)).then_some("git ignores it")
+        rules.hides(&self.folder.absolute(path), false).then_some("git ignores it")
     }
 }

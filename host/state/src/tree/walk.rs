@@ -2,13 +2,13 @@
 
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
 use super::ignore_rules::Rules;
-use super::repository::{Repository, Tracked};
+use super::repository::Repositories;
 use super::{Stop, Tree};
 use crate::{Error, Result, Stamp};
 
@@ -29,37 +29,24 @@ pub struct Entry {
 struct Walk<'a> {
     started: SystemTime,
     entries: Mutex<Vec<Entry>>,
-    is_tracked: &'a (dyn Fn(&str) -> bool + Sync),
+    repositories: &'a Repositories,
     stop: Stop<'a>,
 }
 
 impl Tree {
     pub(super) fn rules(&self) -> Rules {
-        Rules::at(self.folder.root(), Repository::around(self.folder.root()).as_ref())
-    }
-
-    pub(super) fn tracked(&self) -> Arc<Tracked> {
-        let root = self.folder.root();
-        let index = Repository::around(root)
-            .map(|repository| repository.index_file())
-            .filter(|index| index.exists());
-        index
-            .map(|index| self.tracked.get(&index, |_| Arc::new(Tracked::in_folder(root))))
-            .unwrap_or_default()
+        Rules::at(self.folder.root(), &self.repositories)
     }
 
     /// Sorted by path. What cannot be listed, such as another user's folder, is passed over.
     pub(super) fn walk(&self, stop: Stop<'_>) -> Result<Vec<Entry>> {
-        let tracked = LazyLock::new(|| self.tracked());
         let walk = Walk {
             started: SystemTime::now(),
             entries: Mutex::default(),
-            is_tracked: &|path| tracked.covers(path),
+            repositories: &self.repositories,
             stop,
         };
-        rayon::in_place_scope(|scope| {
-            walk.visit(scope, self.folder.root(), "", Some(&self.rules()))
-        });
+        rayon::in_place_scope(|scope| walk.visit(scope, self.folder.root(), "", self.rules()));
         let mut entries = walk.entries.into_inner();
         if stop() {
             return Err(Error::Stopped);
@@ -77,14 +64,14 @@ impl Tree {
 }
 
 impl Walk<'_> {
-    /// With no `rules`, the folder is ignored and only what git tracks in it counts.
     fn visit<'scope>(
         &'scope self,
         scope: &rayon::Scope<'scope>,
         folder: &Path,
         prefix: &str,
-        rules: Option<&Rules>,
+        rules: Rules,
     ) {
+        let rules = Arc::new(rules);
         if (self.stop)() || self.entries.lock().len() > MAX_FILES {
             return;
         }
@@ -93,19 +80,18 @@ impl Walk<'_> {
             let Ok(kind) = found.file_type() else { continue };
             let (absolute, path) =
                 (found.path(), format!("{prefix}{}", found.file_name().to_string_lossy()));
-            let rules = rules.filter(|rules| !rules.ignores(&absolute, kind.is_dir()));
-            if is_bookkeeping(&path) || (rules.is_none() && !(self.is_tracked)(&path)) {
+            if is_bookkeeping(&path) || rules.hides(&absolute, kind.is_dir()) {
                 continue;
             }
             if kind.is_dir() {
-                let outer = rules.cloned();
+                let outer = rules.clone();
                 scope.spawn(move |scope| {
                     self.visit(
                         scope,
                         &absolute,
                         &format!("{path}/"),
-                        outer.map(|rules| rules.within(&absolute)).as_ref(),
-                    );
+                        outer.within(&absolute, self.repositories),
+                    )
                 });
             } else if kind.is_file() || kind.is_symlink() {
                 files.extend(self.entry(&found, path, absolute));
@@ -131,4 +117,8 @@ impl Walk<'_> {
 pub(super) fn is_bookkeeping(path: &str) -> bool {
     path.eq_ignore_ascii_case(".trw")
         || path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(".git"))
+}
+
+pub(super) fn slashed(path: &Path) -> String {
+    path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -34,6 +34,12 @@ fn unruly(Order { act, text, size }: Order) -> Result<Value> {
             black_box(workspace::list_files()?);
         },
         "sleep" => json!(std::thread::sleep(Duration::from_millis(size as u64))),
+        "await_file" => loop {
+            if workspace::read(&text)?.is_empty() {
+                break Value::Null;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        },
         "trap" => panic!("{text}"),
         "exit" => std::process::exit(1),
         "overflow" => json!(recurse(0)),
