@@ -47,7 +47,14 @@ fn a_server_that_cannot_start_or_is_another_program_is_named() {
     let chatty = script(&project, "../chatty/trw-mcp", "echo Welcome; read -r _");
     for (entry, expected) in [
         (json!({"command": "no-such-program"}), "nor one on PATH"),
-        (json!({"command": "trw-mcp", "args": ["--nonsense"]}), "--nonsense"),
+        (json!({"command": "trw-mcp", "args": ["--tool-resolution-mode"]}), "a value is required"),
+        (
+            json!({"command": "trw-mcp", "env": {"TRW_DENY_TOOLS": "*"}}),
+            "trw_call is not among them",
+        ),
+        (json!({"command": "trw-mcp", "env": {"TRW_PROJECT_ROOT": "src"}}), "not this project"),
+        (json!({"command": "trw-mcp", "cwd": "nowhere"}), "cannot start"),
+        (json!({"command": "trw-mcp", "disabled_tools": ["trw_call"]}), "hides trw_call"),
         (json!({"command": "trw-mcp", "env": {"TRW_CONFIG_STRICT": "1"}}), "deny_tool"),
         (json!({"command": chatty}), "not MCP"),
         (json!({"command": older}), "not this executable"),
@@ -72,8 +79,12 @@ fn a_command_that_the_repository_supplies_is_started_only_when_asked() {
         register(&project, entry);
         assert_mentions(&check(&project, ".mcp.json", &[]), "doctor --yes");
     }
-    register(&project, json!({"command": "trw-mcp", "args": ["uninstall", "--yes", "--purge"]}));
-    assert_mentions(&check(&project, ".mcp.json", &[]), "was not started");
+    for arguments in
+        [["uninstall", "--yes"], ["--http", "--no-token"], ["--workspace", "${workspaceFolder}"]]
+    {
+        register(&project, json!({"command": "trw-mcp", "args": arguments}));
+        assert_mentions(&check(&project, ".mcp.json", &[]), "was not started");
+    }
     assert!(!project.project.join("started").exists());
     register(&project, json!({"command": "./trw-mcp"}));
     assert_mentions(&check(&project, ".mcp.json", &["--yes"]), "the same version");
@@ -88,6 +99,11 @@ fn it_tells_whose_each_run_is_and_why_the_list_is_long() {
     assert_mentions(&check(&project, "runs", &[]), &format!("{run} is in use by session mine"));
     client.kill();
     assert_mentions(&check(&project, "runs", &[]), &format!("{run} is free"));
+    register(
+        &project,
+        json!({"command": "trw-mcp", "args": ["--tool-resolution-mode=standard"], "env": {"TRW_SESSION_ID": "mine"}}),
+    );
+    assert_mentions(&check(&project, ".mcp.json", &[]), &run);
     project.write(".trw/runtime/pins.json", "{");
     assert_eq!(check(&project, "pins", &[])["status"], "warn");
     assert_mentions(&check(&project, "schemas", &[])["next_step"], "all, in .trw/config.yaml");

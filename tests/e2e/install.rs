@@ -123,6 +123,8 @@ fn files_in_any_layout_keep_every_byte_and_are_restored_exactly() {
             "# Rules",
             "```\n<!-- trw:start -->\n```\nSee `<!-- trw:end -->`.",
             "```\nnever closed",
+            "````\n```\n<!-- trw:start -->\nmine\n<!-- trw:end -->\n```\n````",
+            "    <!-- trw:start -->\n    mine\n    <!-- trw:end -->",
         ];
         for (path, texts) in [
             (".mcp.json", &strict[..]),
@@ -216,6 +218,10 @@ fn a_customised_entry_is_kept_in_any_spelling() {
             r#"{"mcp": {"trw": {"type": "local", "command": ["trw-mcp"], "enabled": false}}}"#,
         ),
         (".codex/config.toml", "[mcp_servers.\"trw\"]\ncommand = 'trw-mcp'\nargs = ['-v']"),
+        (
+            ".codex/config.toml",
+            "[mcp_servers.trw]\ncommand = 'trw-mcp'\nenabled_tools = ['trw_claude_md_sync']",
+        ),
         (".codex/config.toml", "mcp_servers.trw = { command = 'trw-mcp', required = true }"),
         (".codex/config.toml", "[mcp_servers]\ntrw.command = 'trw-mcp'\ntrw.env.A = 'b'"),
     ] {
@@ -278,13 +284,37 @@ fn a_project_that_the_python_server_set_up_updates_cleanly() {
         ".cursor/mcp.json",
         r#"{"mcpServers": {"trw": {"command": "trw-mcp", "args": ["--debug"]}}}"#,
     );
-    let theirs = "[mcp_servers.trw]\ncommand = \"trw-mcp\"\nargs = [\"--debug\"]\nenabled_tools = [\"trw_claude_md_sync\"]\n";
+    let tools = json!((0..46).map(|n| format!("trw_tool_{n}")).collect::<Vec<_>>());
+    let theirs = format!(
+        "[mcp_servers.trw]\ncommand = \"trw-mcp\"\nargs = [\"--debug\"]\nenabled_tools = {tools}\n"
+    );
+    let hook =
+        |script: &str| json!({"hooks": [{"command": format!("sh .claude/hooks/{script}.sh")}]});
+    project.write(".claude/settings.json", json!({"hooks": {"PreToolUse": [hook("pre-tool-deliver-gate"), hook("session-start"), hook("stop")]}}).to_string());
+    project.write(".trw/managed-artifacts.yaml", "hooks: [session-start.sh, stop.sh]");
+    for (script, text) in
+        [("pre-tool-deliver-gate", "# TRW"), ("session-start", "# my own"), ("stop", "# TRW")]
+    {
+        project.write(format!(".claude/hooks/{script}.sh"), text);
+    }
+    project.write(
+        "opencode.jsonc",
+        "{\"mcp\": {\"trw\": {\n// why\n\"command\": [\"trw-mcp\", \"--debug\"]}}}",
+    );
     project.write(".codex/config.toml", format!("{theirs}\n[mcp_servers.trw.env]\nMINE = \"1\"\n"));
     project.write("AGENTS.md", "<!-- TRW:BEGIN -->\nold\n<!-- TRW:END -->\nMine\n\n<!-- trw:start -->\nold\n<!-- trw:end -->\n");
     project.write(".aider/instructions.md", "Mine\n<!-- trw:start -->\nold\n<!-- trw:end -->\n");
     let said = run(&project, "update-project");
     assert!(said.contains("Rotate") && !said.contains("hush"), "{said}");
     assert_eq!(parsed(&project, ".cursor/mcp.json")["mcpServers"]["trw"]["args"], json!([]));
+    assert_eq!(
+        parsed(&project, ".claude/settings.json")["hooks"]["PreToolUse"],
+        json!([hook("session-start")])
+    );
+    assert!(
+        project.read("opencode.jsonc").contains("// why")
+            && !project.read("opencode.jsonc").contains("--debug")
+    );
     let codex = project.read(".codex/config.toml");
     assert!(
         !codex.contains("enabled_tools") && codex.contains("[mcp_servers.trw.env]\nMINE = \"1\""),

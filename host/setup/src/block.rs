@@ -23,10 +23,13 @@ searches the hidden tools, and `trw_request_tool_access` unlocks one. A sub-agen
 <!-- trw:end -->
 ";
 
+const PYTHON_BANNER: &str = "<!-- TRW AUTO-GENERATED";
+
 /// Ours, then the Python server's others.
-const MARKERS: [(&str, &str); 4] = [
+const MARKERS: [(&str, &str); 5] = [
     ("<!-- trw:start -->", "<!-- trw:end -->"),
     ("<!-- TRW:BEGIN -->", "<!-- TRW:END -->"),
+    ("<!-- trw:distill:start -->", "<!-- trw:distill:end -->"),
     ("<!-- trw:copilot:start -->", "<!-- trw:copilot:end -->"),
     ("<!-- trw:antigravity:start -->", "<!-- trw:antigravity:end -->"),
 ];
@@ -56,36 +59,43 @@ pub(crate) fn without_blocks(text: &str) -> Result<String> {
     Ok(text)
 }
 
-/// A marker counts only as a whole line, and not as an example in a code fence.
+/// A marker counts only as a whole, unindented line, and not as an example in a code fence.
 fn blocks(text: &str) -> Result<Vec<Range<usize>>> {
-    let (mut blocks, mut open, mut in_fence) = (Vec::new(), None, false);
     let body = text.trim_start_matches('\u{feff}');
-    let mut at = text.len() - body.len();
-    let is_fence =
-        |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-    let mut fences_left = body.lines().filter(|line| is_fence(line)).count();
-    for (line, number) in body.split_inclusive('\n').zip(1..) {
-        let starts = MARKERS.iter().find(|(start, _)| *start == line.trim());
-        let ends = MARKERS.iter().any(|(_, end)| *end == line.trim());
-        fences_left -= usize::from(is_fence(line));
-        match (open, starts) {
-            // A fence that is never closed would hide the block that we append.
-            (None, _) if is_fence(line) => in_fence = !in_fence && fences_left > 0,
-            (None, _) if in_fence => {}
-            (None, Some((_, end))) => open = Some((at, *end, number)),
-            (Some((start, end, _)), _) if end == line.trim() => {
-                blocks.push(start..at + line.len());
-                open = None;
-            }
-            _ if ends || starts.is_some() => {
-                bail!("the TRW marker on line {number} has no partner")
-            }
-            _ => {}
+    let lines: Vec<_> = body.split_inclusive('\n').collect();
+    let offset =
+        |line: usize| text.len() - lines[line..].iter().map(|line| line.len()).sum::<usize>();
+    let is_marker =
+        |line: &str| MARKERS.iter().any(|(start, end)| [*start, *end].contains(&line.trim_end()));
+    let (mut blocks, mut at) = (Vec::new(), 0);
+    while let Some(line) = lines.get(at) {
+        let later = &lines[at + 1..];
+        if let Some(fence) = opening_fence(line) {
+            // One that is never closed is passed over, or it would hide the block that we append.
+            let closes = |line: &&str| {
+                line.trim().starts_with(fence) && line.trim().chars().all(|c| fence.starts_with(c))
+            };
+            at += later.iter().position(closes).map_or(0, |end| end + 1);
+        } else if is_marker(line) {
+            let end = later.iter().position(|line| is_marker(line));
+            let Some(end) =
+                end.filter(|end| MARKERS.contains(&(line.trim_end(), later[*end].trim_end())))
+            else {
+                bail!("the TRW marker on line {} has no partner", at + 1);
+            };
+            let has_banner = at > 0 && lines[at - 1].starts_with(PYTHON_BANNER);
+            blocks.push(offset(at - usize::from(has_banner))..offset(at + end + 2));
+            at += end + 1;
         }
-        at += line.len();
+        at += 1;
     }
-    match open {
-        Some((.., number)) => bail!("the TRW marker on line {number} has no partner"),
-        None => Ok(blocks),
-    }
+    Ok(blocks)
+}
+
+/// The backticks or tildes with which a line opens a CommonMark code fence.
+fn opening_fence(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let mark = line.chars().next().filter(|mark| "`~".contains(*mark))?;
+    let (fence, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (fence.len() >= 3 && !(mark == '`' && info.contains('`'))).then_some(fence)
 }

@@ -26,8 +26,8 @@ const CURSOR: &[Registry] =
     &[Registry::json(".cursor/mcp.json", "mcpServers", CommentsAndCommas, Style::Plain)];
 
 /// What only the Python server's installer wrote.
-pub(crate) const RETIRED_REGISTRY: Registry =
-    Registry::json(".vscode/mcp.json", "servers", CommentsAndCommas, Style::Plain);
+pub(crate) static RETIRED_REGISTRY: Registry =
+    Registry::json(".vscode/mcp.json", "servers", CommentsAndCommas, Style::VsCode);
 pub(crate) const RETIRED_INSTRUCTIONS: &str = ".aider/instructions.md";
 
 pub static CLIENTS: &[Client] = &[
@@ -134,7 +134,7 @@ impl Client {
     }
 }
 
-/// The clients whose config has our entry, or cannot be read. Of those that share a config, the ones
+/// The clients whose config has our entry, or names us and cannot be read. Of those that share a config, the ones
 /// whose instruction file has a block, or else the first.
 pub fn clients_set_up_in(project: &Folder) -> Vec<&'static Client> {
     let has_block = |client: &&Client| {
@@ -157,5 +157,6 @@ pub(crate) fn all_registries() -> Vec<&'static Registry> {
     let mut all: Vec<_> =
         CLIENTS.iter().flat_map(|client| client.registries).copied().flatten().collect();
     all.dedup();
+    all.push(&RETIRED_REGISTRY);
     all
 }

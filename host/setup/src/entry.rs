@@ -17,6 +17,7 @@ impl Entry {
             Style::Plain => json!({"command": command, "args": []}),
             // Otherwise Claude Code hides even the kernel behind its own tool search.
             Style::Claude => json!({"command": command, "args": [], "alwaysLoad": true}),
+            Style::VsCode => json!({"type": "stdio", "command": command, "args": []}),
             Style::OpenCode => json!({"type": "local", "command": [command], "enabled": true}),
             // Codex passes on no variable that is not named here.
             Style::Codex => {
@@ -52,17 +53,28 @@ impl Entry {
         })
     }
 
-    /// A list of allowed tools that lacks `trw_call`, without which Codex reaches no pack.
-    pub fn hides_trw_call(&self) -> bool {
-        self.0["enabled_tools"].as_array().is_some_and(|tools| !tools.contains(&json!("trw_call")))
+    pub(crate) fn names_a_workspace(&self) -> bool {
+        self.command_line().iter().any(|word| word.starts_with("--workspace"))
+            || self.environment().iter().any(|(name, _)| *name == "TRW_PROJECT_ROOT")
     }
 
-    /// The list that the Python server's installer writes names tools that nobody would pick.
+    /// Whether it has `${NAME}` or the like, which only its client can fill in.
+    pub fn has_placeholders(&self) -> bool {
+        ["${", "{env:", "{file:"].iter().any(|opening| self.0.to_string().contains(opening))
+    }
+
+    /// Without `trw_call`, Codex reaches no pack.
+    pub fn hides_trw_call(&self) -> bool {
+        let has_it =
+            |key: &str| self.0[key].as_array().map(|tools| tools.contains(&json!("trw_call")));
+        has_it("enabled_tools") == Some(false) || has_it("disabled_tools") == Some(true)
+    }
+
+    /// The Python server's installer lists all of its 46 tools. A shorter list is the user's choice.
     pub(crate) fn has_pythons_tool_list(&self) -> bool {
-        self.hides_trw_call()
-            && self.0["enabled_tools"]
-                .as_array()
-                .is_some_and(|tools| tools.contains(&json!("trw_claude_md_sync")))
+        self.0["enabled_tools"]
+            .as_array()
+            .is_some_and(|tools| tools.len() >= 46 && !tools.contains(&json!("trw_call")))
     }
 
     /// Whether an installer, ours or the Python server's, wrote all of it. `commands` are ours.
@@ -74,13 +86,7 @@ impl Entry {
             "enabled" | "alwaysLoad" => *value == true,
             "trust" => is_pythons_antigravity,
             "enabled_tools" => self.has_pythons_tool_list(),
-            // An older release named fewer.
-            "env_vars" => value.as_array().is_some_and(|names| {
-                names.len() > 5
-                    && names
-                        .iter()
-                        .all(|name| trw_state::variables().iter().any(|ours| name == ours))
-            }),
+            "env_vars" => *value == json!(trw_state::variables()),
             _ => false,
         };
         let has_stock_command = match self.command_line()[..] {

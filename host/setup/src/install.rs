@@ -2,17 +2,22 @@
 
 use anyhow::Result;
 
+use crate::clients::RETIRED_REGISTRY;
 use crate::entry::{Entry, PROGRAM};
 use crate::registry::{NAME, Registration, Registry};
-use crate::{Client, Report, Site, block, ledger, project_files};
+use crate::{Client, Report, Site, block, ledger, project_files, python_hooks};
 
 /// Registers this executable with `clients`. Doing it again changes nothing.
 pub fn install(mut site: Site<'_>, clients: &[&Client]) -> Result<Report> {
     let ledger_before = site.ledger.clone();
     let command = command(&mut site)?;
     project_files::install(&mut site);
+    python_hooks::unregister(&mut site);
+    let retired = std::slice::from_ref(&RETIRED_REGISTRY);
+    let retired =
+        matches!(retired[0].registration(site.project.folder()), Ok(Some(_))).then_some(retired);
     let mut done = Vec::new();
-    for group in clients.iter().flat_map(|client| client.registries) {
+    for group in clients.iter().flat_map(|client| client.registries).copied().chain(retired) {
         let folder = site.project.folder();
         let with_entry =
             group.iter().find(|registry| !matches!(registry.registration(folder), Ok(None)));
@@ -73,7 +78,7 @@ fn register(site: &mut Site<'_>, registry: &Registry, ours: Entry) -> Result<()>
     commands.extend(ours.command_line().first());
     match registry.find(&text)? {
         Some(Registration { name, entry }) if name != NAME || !entry.is_stock(&commands) => {
-            site.report.notes.push(format!("{path}: your own entry {name} is kept as it is."));
+            site.report.notes.push(format!("{path}: your own entry {name} is kept."));
             if !entry.has_pythons_tool_list() {
                 return Ok(());
             }

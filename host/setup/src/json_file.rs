@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
 /// As much as the client takes. Given more, it loads no server at all.
@@ -45,7 +45,7 @@ pub(crate) fn with_entry(
     let root = tree.object_value_or_create().context("it does not hold an object")?;
     let servers = root.object_value_or_create(section).context("its servers are not an object")?;
     match (servers.get(name), entry) {
-        (Some(old), Some(entry)) => old.set_value(input(entry)),
+        (Some(old), Some(entry)) => fill(&old.object_value_or_set(), entry),
         (None, Some(entry)) => drop(servers.append(name, input(entry))),
         (Some(old), None) => old.remove(),
         (None, None) => {}
@@ -53,6 +53,54 @@ pub(crate) fn with_entry(
     if let Some(empty) = root.get(section).filter(|_| prune && servers.properties().is_empty()) {
         empty.remove();
     }
+    Ok(tree.to_string())
+}
+
+/// Touches only the members that differ, so the comments between them stay.
+fn fill(object: &CstObject, entry: &Value) {
+    for member in object.properties() {
+        if member
+            .name()
+            .and_then(|name| name.decoded_value().ok())
+            .is_none_or(|name| entry.get(name).is_none())
+        {
+            member.remove();
+        }
+    }
+    for (key, value) in entry.as_object().into_iter().flatten() {
+        match object.get(key) {
+            None => drop(object.append(key, input(value))),
+            Some(old)
+                if old.value().and_then(|old| old.to_serde_value()).as_ref() != Some(value) =>
+            {
+                old.set_value(input(value))
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+/// Without each list item whose `command` is unwanted, or whose `hooks` all are.
+pub(crate) fn without_hooks(text: &str, is_unwanted: &dyn Fn(&str) -> bool) -> Result<String> {
+    fn goes(item: &Value, is_unwanted: &dyn Fn(&str) -> bool) -> bool {
+        item["command"].as_str().is_some_and(is_unwanted)
+            || item["hooks"].as_array().is_some_and(|hooks| {
+                !hooks.is_empty() && hooks.iter().all(|hook| goes(hook, is_unwanted))
+            })
+    }
+    fn prune(node: &CstNode, is_unwanted: &dyn Fn(&str) -> bool) {
+        let members = node.as_object().into_iter().flat_map(|object| object.properties());
+        members.filter_map(|member| member.value()).for_each(|value| prune(&value, is_unwanted));
+        for item in node.as_array().into_iter().flat_map(|list| list.elements()) {
+            if item.to_serde_value().is_some_and(|item| goes(&item, is_unwanted)) {
+                item.remove()
+            } else {
+                prune(&item, is_unwanted)
+            }
+        }
+    }
+    let tree = tree(text, Dialect::CommentsAndCommas)?;
+    tree.value().iter().for_each(|root| prune(root, is_unwanted));
     Ok(tree.to_string())
 }
 

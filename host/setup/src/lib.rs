@@ -9,6 +9,7 @@ mod json_file;
 mod ledger;
 mod probe;
 mod project_files;
+mod python_hooks;
 mod registry;
 mod toml_file;
 mod uninstall;

@@ -19,6 +19,8 @@ pub struct Handshake {
     pub version: String,
     pub tools: Vec<String>,
     pub took: Duration,
+    /// What its `trw_status` says; null if it gave nothing.
+    pub status: Value,
 }
 
 impl Entry {
@@ -46,12 +48,24 @@ impl Entry {
                 .is_some_and(|folder| !folder.starts_with(workspace));
             is_this || (self.runs_trw_mcp() && is_outside)
         });
-        // Any other word could be a command of ours, such as `uninstall`.
+        // Any other word could do harm, such as `uninstall` or `--http`.
+        let harmless = [
+            "serve",
+            "--stdio",
+            "--stateless",
+            "--debug",
+            "-v",
+            "-q",
+            "--tool-resolution-mode",
+            "all",
+            "standard",
+        ];
         let only_serves = self
             .command_line()
             .iter()
             .skip(1)
-            .all(|word| word.starts_with('-') || *word == "serve");
+            .flat_map(|word| word.split('='))
+            .all(|word| harmless.contains(&word));
         is_the_users
             && only_serves
             && self.environment().iter().all(|(name, _)| name.starts_with("TRW_"))
@@ -61,7 +75,10 @@ impl Entry {
 pub fn probe(entry: &Entry, workspace: &Path) -> Result<Handshake> {
     let started = Instant::now();
     let mut command = Command::new(entry.executable(workspace)?);
-    command.args(&entry.command_line()[1..]).envs(entry.environment()).current_dir(workspace);
+    command
+        .args(&entry.command_line()[1..])
+        .envs(entry.environment())
+        .current_dir(workspace.join(entry.0["cwd"].as_str().unwrap_or_default()));
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let (replies, errors) = (lines_of(child.stdout.take()), lines_of(child.stderr.take()));
@@ -104,7 +121,15 @@ fn converse(child: &mut Child, replies: &Receiver<String>, started: Instant) -> 
     let listed = result_of(2)?;
     let tools =
         listed["tools"].as_array().into_iter().flatten().filter_map(|tool| tool["name"].as_str());
-    Ok(Handshake { version, tools: tools.map(str::to_owned).collect(), took: started.elapsed() })
+    let (tools, took) = (tools.map(str::to_owned).collect::<Vec<_>>(), started.elapsed());
+    let mut status = Value::Null;
+    if tools.iter().any(|tool| tool == "trw_call") {
+        send(
+            json!({"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": {"name": "trw_status"}}),
+        );
+        status = result_of(3).map(|result| result["structuredContent"].clone()).unwrap_or_default();
+    }
+    Ok(Handshake { version, tools, took, status })
 }
 
 fn lines_of(stream: Option<impl Read + Send + 'static>) -> Receiver<String> {

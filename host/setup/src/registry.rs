@@ -8,7 +8,7 @@ use crate::clients::all_registries;
 use crate::entry::{Entry, PROGRAM};
 use crate::json_file::{self, Dialect};
 use crate::toml_file;
-use crate::worksite::read_text;
+use crate::worksite::{mentions, names_trw, read_text};
 
 pub(crate) const NAME: &str = "trw";
 
@@ -28,6 +28,7 @@ pub(crate) enum Style {
     Claude,
     OpenCode,
     Codex,
+    VsCode,
 }
 
 #[derive(Debug)]
@@ -41,6 +42,7 @@ pub struct Registration {
 pub fn registrations(project: &Folder) -> Vec<(&'static Registry, Result<Registration>)> {
     all_registries()
         .into_iter()
+        .filter(|registry| mentions(project, registry.path, names_trw))
         .filter_map(|registry| Some((registry, registry.registration(project).transpose()?)))
         .collect()
 }
@@ -87,7 +89,7 @@ impl Registry {
             .map(|(name, entry)| Registration { name: name.clone(), entry: Entry(entry.clone()) });
         let ours = all.filter(|found| {
             [NAME, PROGRAM].iter().any(|name| found.name.eq_ignore_ascii_case(name))
-                || found.entry.runs_trw_mcp()
+                || (found.entry.runs_trw_mcp() && !found.entry.names_a_workspace())
         });
         Ok(ours.min_by_key(|found| found.name != NAME))
     }

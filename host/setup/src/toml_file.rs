@@ -73,8 +73,15 @@ fn fill(table: &mut dyn TableLike, entry: &Value) -> Result<()> {
         let as_json = |item: &Item| {
             item.clone().into_value().ok().and_then(|value| parse(&format!("value = {value}")).ok())
         };
-        if table.get(key).is_none_or(|old| as_json(old) != as_json(item)) {
-            table.insert(key, item.clone());
+        match (table.get_mut(key), item.as_value()) {
+            (Some(old), _) if as_json(old) == as_json(item) => {}
+            // In place, and with its decor, so that the comments above and beside it stay.
+            (Some(Item::Value(old)), Some(new)) => {
+                let decor = old.decor().clone();
+                *old = new.clone();
+                *old.decor_mut() = decor;
+            }
+            _ => drop(table.insert(key, item.clone())),
         }
     }
     Ok(())

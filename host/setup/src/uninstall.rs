@@ -6,14 +6,15 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::clients::{RETIRED_INSTRUCTIONS, RETIRED_REGISTRY, all_registries};
+use crate::clients::{RETIRED_INSTRUCTIONS, all_registries};
 use crate::project_files::{CONFIG, TEMPLATE};
 use crate::registry::{NAME, Registry};
-use crate::{CLIENTS, Report, Site, block, ledger};
+use crate::worksite::names_trw;
+use crate::{CLIENTS, Report, Site, block, ledger, python_hooks};
 
 /// Learnings, runs and an edited config stay, unless `purge`.
 pub fn uninstall(mut site: Site<'_>, purge: bool) -> Result<Report> {
-    let registries = all_registries().into_iter().chain([&RETIRED_REGISTRY]);
+    let registries = all_registries().into_iter();
     for registry in registries.clone() {
         site.attempt(registry.path, "\nIf it has the server trw, remove that yourself.", |site| {
             unregister(site, registry)
@@ -30,6 +31,7 @@ pub fn uninstall(mut site: Site<'_>, purge: bool) -> Result<Report> {
             })
         });
     }
+    python_hooks::unregister(&mut site);
     site.attempt(CONFIG, "", |site| match site.read(CONFIG)? {
         Some(text) if text.lines().eq(TEMPLATE.lines()) && !purge => site.delete(CONFIG),
         _ => Ok(()),
@@ -60,14 +62,9 @@ pub fn uninstall(mut site: Site<'_>, purge: bool) -> Result<Report> {
 }
 
 fn unregister(site: &mut Site<'_>, registry: &Registry) -> Result<()> {
+    let Some(text) = site.read_if_it_mentions(registry.path, names_trw)? else { return Ok(()) };
+    let Some(found) = registry.find(&text)? else { return Ok(()) };
     let path = site.real_path(registry.path)?;
-    let text = site.read(&path)?.unwrap_or_default();
-    // A broken file that does not mention us is none of our business.
-    let Some(found) =
-        (if text.to_lowercase().contains(NAME) { registry.find(&text)? } else { None })
-    else {
-        return Ok(());
-    };
     let this = std::env::current_exe()?.display().to_string();
     let commands: Vec<_> = site.ledger.commands.iter().chain([&this]).map(String::as_str).collect();
     if found.name != NAME || !found.entry.is_stock(&commands) {
@@ -104,7 +101,7 @@ fn restore(
     remove: impl FnOnce(&str) -> Result<String>,
     is_bare: impl FnOnce(&str) -> bool,
 ) -> Result<()> {
-    let Some(text) = site.read(path)? else { return Ok(()) };
+    let Some(text) = site.read_if_it_mentions(path, names_trw)? else { return Ok(()) };
     let change = site.change_of(path);
     match change.undo(&text).map_or_else(|| remove(&text), Ok)? {
         same if same == text => Ok(()),

@@ -38,6 +38,15 @@ impl<'a> Site<'a> {
         read_text(self.project.folder(), path)
     }
 
+    /// A file that has nothing of ours is none of our business, whatever state it is in.
+    pub(crate) fn read_if_it_mentions(
+        &self,
+        path: &str,
+        is_ours: impl Fn(&str) -> bool,
+    ) -> Result<Option<String>> {
+        if mentions(self.project.folder(), path, is_ours) { self.read(path) } else { Ok(None) }
+    }
+
     /// Where `path` leads: `CLAUDE.md` is often a link to `AGENTS.md`, and must stay one.
     pub(crate) fn real_path(&self, path: &str) -> Result<String> {
         let folder = self.project.folder();
@@ -98,6 +107,18 @@ pub(crate) fn read_text(project: &Folder, path: &str) -> Result<Option<String>> 
         .transpose()
         .ok()
         .context("it is not UTF-8 text")
+}
+
+pub(crate) fn mentions(project: &Folder, path: &str, is_ours: impl Fn(&str) -> bool) -> bool {
+    project
+        .read(path, MAX_BYTES)
+        .ok()
+        .flatten()
+        .is_some_and(|bytes| is_ours(&String::from_utf8_lossy(&bytes)))
+}
+
+pub(crate) fn names_trw(text: &str) -> bool {
+    text.to_lowercase().contains("trw")
 }
 
 pub(crate) fn newline_of(text: &str) -> &'static str {

@@ -32,7 +32,6 @@ pub(super) fn registrations(project: &Folder, start_any: bool) -> Vec<Check> {
 
 fn check(registry: &Registry, entry: &Entry, workspace: &Path, start_any: bool) -> Check {
     let name = registry.path;
-    let readers: Vec<_> = CLIENTS.iter().filter(|client| client.reads(registry)).collect();
     let this = std::env::current_exe().and_then(|this| this.canonicalize()).unwrap_or_default();
     let repoint = format!(
         "Run `trw-mcp update-project`, or if the entry is your own, set its command to {}.",
@@ -44,8 +43,8 @@ fn check(registry: &Registry, entry: &Entry, workspace: &Path, start_any: bool) 
     if entry.hides_trw_call() {
         return Check::fail(
             name,
-            "enabled_tools hides trw_call, without which Codex reaches no pack",
-            "Run `trw-mcp update-project`, or add it to that list.",
+            "its list of tools hides trw_call, without which Codex reaches no pack",
+            "Run `trw-mcp update-project`, or if the list is your own, allow trw_call in it.",
         );
     }
     if entry.command_line().is_empty() {
@@ -53,6 +52,13 @@ fn check(registry: &Registry, entry: &Entry, workspace: &Path, start_any: bool) 
             name,
             "the entry has no command, so nothing was started",
             "If it names a URL, keep `trw-mcp --http` running.",
+        );
+    }
+    if entry.has_placeholders() {
+        return Check::warn(
+            name,
+            "it has placeholders that only its client fills in, and was not started",
+            "Ask the agent for trw_status to check it.",
         );
     }
     let executable = match entry.executable(workspace) {
@@ -95,6 +101,39 @@ fn check(registry: &Registry, entry: &Entry, workspace: &Path, start_any: bool) 
         format!("{} answered in {took} ms with {} tools", executable.display(), hello.tools.len());
     if hello.version != env!("CARGO_PKG_VERSION") {
         Check::fail(name, format!("{other}; it reports version {:?}", hello.version), repoint)
+    } else if !hello.tools.iter().any(|tool| tool == "trw_call") {
+        Check::fail(
+            name,
+            format!("{started}, and trw_call is not among them"),
+            "Look at deny_tools, in the entry and in the config.",
+        )
+    } else if let Some(served) =
+        hello.status["workspace"].as_str().filter(|served| Path::new(served) != workspace)
+    {
+        Check::fail(
+            name,
+            format!("it serves {served}, not this project"),
+            "Look at TRW_PROJECT_ROOT, --workspace and cwd in the entry.",
+        )
+    } else if hello.status["tool_resolution_mode"] == "all" {
+        Check::warn(
+            name,
+            started,
+            format!(
+                "{} The mode standard lists only the task's tools.",
+                hello.status["surface_reason"].as_str().unwrap_or_default()
+            ),
+        )
+    } else if hello.status["session_id_source"] == "TRW_SESSION_ID" {
+        let session = format!(
+            "{started}, as session {} with the run {}",
+            hello.status["session_id"], hello.status["run_id"]
+        );
+        Check::warn(
+            name,
+            session,
+            "Every client started with that TRW_SESSION_ID shares the run; unset it to give each its own.",
+        )
     } else if !is_this {
         Check::warn(name, format!("{other}, though it reports the same version"), repoint)
     } else if took > SLOW_MS {
@@ -104,9 +143,9 @@ fn check(registry: &Registry, entry: &Entry, workspace: &Path, start_any: bool) 
             "Codex waits only a second for a server; try again when the machine is less busy.",
         )
     } else {
-        Check::pass(
-            name,
-            format!("{started}. If {} shows none: {}", readers[0].name, readers[0].trust_step),
-        )
+        let reader = CLIENTS.iter().find(|client| client.reads(registry));
+        let trust =
+            reader.map(|client| format!(". If {} shows none: {}", client.name, client.trust_step));
+        Check::pass(name, started + &trust.unwrap_or_default())
     }
 }

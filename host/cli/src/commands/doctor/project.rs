@@ -98,8 +98,9 @@ pub(super) fn schemas(Opened { config, .. }: &Opened, kernel: &Kernel) -> Check 
         .expect("there is always the one with no run");
     let (count, bytes) = (largest.len(), listing_bytes(largest));
     let whose = task_type.as_ref().map_or("every".into(), |name| format!("a {name}"));
-    let message =
-        format!("{whose} session lists {count} tools in {bytes} bytes, and none lists more");
+    let message = format!(
+        "by the config, {whose} session lists {count} tools in {bytes} bytes, and none lists more"
+    );
     if config.tool_resolution_mode == ResolutionMode::All {
         let places = config
             .entries()
