@@ -7,7 +7,7 @@ NODE := $(BUILD)/node
 export TRW_PEER := $(PEER)/bin/trw-mcp
 export TRW_SAMPLES ?= $(abspath ../shared/data/trw)
 
-.PHONY: build demo test test-real lint lock lock-check bench install wasm-target
+.PHONY: build demo test test-real lint lock lock-check bench start-up-order install wasm-target
 
 build: wasm-target
 	cargo build --locked --workspace --all-targets
@@ -24,8 +24,8 @@ test-real: export TRW_BINARY := $(BUILD)/debug/trw-mcp
 test-real: export TRW_NODE_MODULES := $(NODE)/node_modules
 test-real: export TRW_CONFORMANCE_PACK := $(BUILD)/packs/wasm32-wasip2/pack/test_pack_conformance.wasm
 test-real: build $(SDK)/ready $(PEER)/ready $(NODE)/ready
-	$(SDK)/bin/ruff check --no-cache tests/real
-	$(SDK)/bin/ruff format --no-cache --check tests/real
+	$(SDK)/bin/ruff check --no-cache tests
+	$(SDK)/bin/ruff format --no-cache --check tests
 	$(SDK)/bin/python tests/real/official_sdk.py $(BUILD)/debug/trw-mcp
 	cargo build --locked --profile pack --target wasm32-wasip2 --target-dir $(BUILD)/packs --package 'test-pack-*'
 	python3 tests/real/offline.py python3 -m unittest discover --verbose --start-directory tests/real
@@ -45,6 +45,11 @@ lock-check: build
 # `make bench ONLY=calls` runs one section.
 bench: wasm-target $(PEER)/ready
 	cargo bench --locked --bench bench -- $(ONLY)
+
+# Needs valgrind. Run it when the benchmark's idle memory has crept up.
+start-up-order: wasm-target
+	cargo rustc --locked --release --bin trw-mcp -- -C strip=none
+	python3 tests/bench/start_up_order.py $(BUILD)/release/trw-mcp host/cli/start-up.ld
 
 install: wasm-target
 	cargo install --locked --path host/cli

@@ -14,6 +14,7 @@ fn main() {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     require_target();
+    order_start_up_code(&root);
 
     let folders = fs::read_dir(root.join("packs")).expect("packs/ exists").flatten();
     let folders = folders.filter(|folder| folder.path().join("Cargo.toml").exists());
@@ -37,6 +38,21 @@ fn main() {
         write!(table, "({pack:?}, include_bytes!({wasm:?})),").expect("writing to a string");
     }
     fs::write(out.join("bundled.rs"), table + "]").expect("OUT_DIR is writable");
+}
+
+/// Only with the toolchain's own linker: mold and gold do not take the script.
+fn order_start_up_code(root: &Path) {
+    let variable = |name| env::var(name).unwrap_or_default();
+    let has_other_linker = !variable("RUSTC_LINKER").is_empty()
+        || variable("CARGO_ENCODED_RUSTFLAGS").contains("link");
+    if variable("PROFILE") == "release"
+        && variable("TARGET") == "x86_64-unknown-linux-gnu"
+        && !has_other_linker
+    {
+        let script = root.join("host/cli/start-up.ld");
+        println!("cargo::rerun-if-changed={}", script.display());
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    }
 }
 
 fn require_target() {

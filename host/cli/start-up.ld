@@ -1,0 +1,2 @@
+SECTIONS { .text.start-up : {
+} } INSERT BEFORE .text;
