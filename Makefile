@@ -29,6 +29,7 @@ test-real: build $(SDK)/ready $(PEER)/ready $(NODE)/ready
 	$(SDK)/bin/python tests/real/official_sdk.py $(BUILD)/debug/trw-mcp
 	cargo build --locked --profile pack --target wasm32-wasip2 --target-dir $(BUILD)/packs --package 'test-pack-*'
 	python3 tests/real/offline.py python3 -m unittest discover --verbose --start-directory tests/real
+	cargo test --locked --workspace --test e2e http::
 	cargo test --locked --workspace --test real
 
 lint: wasm-target
