@@ -4,11 +4,15 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Dir, LocalService, PlanScope, Route, Secret};
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Capability {
     /// List and read the project's files.
     Workspace,
+    /// Commits, and the files that they touched.
+    History,
     /// The run's record and events.
     Run(Access),
     /// The project's learnings.
@@ -17,6 +21,20 @@ pub enum Capability {
     Evidence(Vec<EvidenceKind>),
     /// A private, disposable key-value store.
     Cache,
+    /// Read the config in effect.
+    Config,
+    /// Read folders that the operator names.
+    Dirs(Vec<Dir>),
+    /// Send requests through `wasi:http`.
+    Http(Vec<Route>),
+    /// Have the host add credentials to requests.
+    Secrets(Vec<Secret>),
+    /// Call a loopback service that is announced in a file.
+    LocalService(LocalService),
+    /// Look at the declared environments.
+    Environments,
+    /// What the pack's plans may ask for.
+    Plan(PlanScope),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,7 +53,7 @@ pub enum EvidenceKind {
 }
 
 impl Capability {
-    /// The interface of `trw:pack` that this capability lets a component import.
+    /// Its name, which is also that of the interface that it lets a component import.
     pub fn interface(&self) -> &'static str {
         match self {
             Self::Workspace => "workspace",
@@ -43,6 +61,14 @@ impl Capability {
             Self::Memory(_) => "memory",
             Self::Evidence(_) => "evidence",
             Self::Cache => "cache",
+            Self::History => "history",
+            Self::Config => "config",
+            Self::Dirs(_) => "dirs",
+            Self::Http(_) => "http",
+            Self::Secrets(_) => "secrets",
+            Self::LocalService(_) => "local-service",
+            Self::Environments => "environments",
+            Self::Plan(_) => "plan",
         }
     }
 
@@ -74,10 +100,21 @@ impl fmt::Display for Capability {
         match self {
             Self::Run(Access::Read) | Self::Memory(Access::Read) => f.write_str(" (read)"),
             Self::Run(Access::Write) | Self::Memory(Access::Write) => f.write_str(" (write)"),
-            Self::Evidence(kinds) => kinds.iter().try_for_each(|kind| write!(f, " ({kind})")),
-            Self::Workspace | Self::Cache => Ok(()),
+            Self::Evidence(kinds) => each(f, kinds),
+            Self::Dirs(dirs) => each(f, dirs),
+            Self::Http(routes) => each(f, routes),
+            Self::Secrets(secrets) => each(f, secrets),
+            Self::LocalService(service) => each(f, &[service]),
+            Self::Plan(scope) => each(f, &scope.parts()),
+            Self::Workspace | Self::History | Self::Cache | Self::Config | Self::Environments => {
+                Ok(())
+            }
         }
     }
+}
+
+fn each(f: &mut fmt::Formatter<'_>, parts: &[impl fmt::Display]) -> fmt::Result {
+    parts.iter().try_for_each(|part| write!(f, " ({part})"))
 }
 
 impl fmt::Display for EvidenceKind {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::{Effect, Limits, Manifest, Object, RUN_ID_ARGUMENT, ToolSpec};
+use crate::{Effect, Limits, Manifest, Object, RUN_ID_ARGUMENT, Route, Secret, ToolSpec};
 
 /// Claude Code cuts a longer description.
 const MAX_DESCRIPTION_CHARS: usize = 4096;
@@ -22,18 +22,78 @@ impl Manifest {
             return Some(format!("limits.timeout_seconds must be above 0 and at most {most}"));
         }
         let mut seen = BTreeSet::new();
-        self.tools.iter().find_map(|tool| {
-            let twice = (!seen.insert(&tool.name)).then(|| "is defined twice".to_owned());
-            Some(format!("{} {}", tool.name, twice.or_else(|| tool_flaw(tool))?))
-        })
+        let of_tools = self.tools.iter().find_map(|tool| {
+            let flaw = if !seen.insert(&tool.name) {
+                Some("is defined twice".to_owned())
+            } else if tool.effect == Effect::Plan && self.plan_scopes().next().is_none() {
+                Some("has the effect `plan`, which needs the capability `plan`".to_owned())
+            } else {
+                tool_flaw(tool)
+            };
+            Some(format!("{} {}", tool.name, flaw?))
+        });
+        of_tools.or_else(|| self.reach_flaw()).or_else(|| self.extras_flaw())
+    }
+
+    /// What every client takes, and some make less of than its author would think.
+    pub fn cautions(&self) -> Vec<String> {
+        const DROPPED: [&str; 5] = ["default", "maximum", "pattern", "maxLength", "format"];
+        let properties = self.tools.iter().flat_map(|tool| {
+            let all = tool
+                .input_schema
+                .get("properties")
+                .and_then(Value::as_object)
+                .into_iter()
+                .flatten();
+            all.map(move |(name, property)| (tool, name, property))
+        });
+        let undescribed = properties.filter(|(.., property)| property.get("description").is_none());
+        let cautions = undescribed.map(|(tool, name, property)| {
+            match DROPPED.iter().find(|keyword| property.get(keyword).is_some()) {
+                Some(keyword) => format!(
+                    "{}: Codex removes `{keyword}` from {name}; say it in a description",
+                    tool.name
+                ),
+                None => format!("{}: {name} has no description", tool.name),
+            }
+        });
+        cautions.collect()
+    }
+
+    fn reach_flaw(&self) -> Option<String> {
+        let is_declared =
+            |name: &&str| self.setting_schemas().is_some_and(|all| all.contains_key(*name));
+        if let Some(name) = self.reaching_settings().find(|name| !is_declared(name)) {
+            return Some(format!(
+                "a capability names the setting {name:?}, which `settings` lacks"
+            ));
+        }
+        let of_routes = self.routes().chain(self.send_routes()).find_map(Route::flaw);
+        of_routes.or_else(|| self.secrets().find_map(Secret::flaw))
+    }
+
+    fn extras_flaw(&self) -> Option<String> {
+        let of_settings =
+            self.settings.as_ref().and_then(schema_flaw).map(|flaw| format!("`settings` {flaw}"));
+        let of_prompts = || {
+            self.prompts.iter().find_map(|prompt| {
+                Some(format!("the prompt {} {}", prompt.name, schema_flaw(&prompt.input_schema)?))
+            })
+        };
+        let is_foreign = |uri: &&String| !uri.contains("://") || uri.starts_with("trw://");
+        let of_resources = || {
+            let uri = self.resources.iter().map(|resource| &resource.uri).find(is_foreign)?;
+            Some(format!(
+                "the resource {uri:?} needs a scheme of its own, as in {}://...",
+                self.name.as_str().replace('_', "-")
+            ))
+        };
+        of_settings.or_else(of_prompts).or_else(of_resources)
     }
 }
 
 fn tool_flaw(tool: &ToolSpec) -> Option<String> {
     let schema = &tool.input_schema;
-    if tool.effect == Effect::Plan {
-        return Some("has the effect `plan`, and this trw-mcp applies no plans".into());
-    }
     if !(1..=MAX_DESCRIPTION_CHARS).contains(&tool.description.trim().chars().count()) {
         return Some(format!("needs a description of 1 to {MAX_DESCRIPTION_CHARS} characters"));
     }

@@ -24,7 +24,11 @@ pub struct LockedPack {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
+    /// A URL, an `oci://` reference without its version, or a path from the workspace.
     pub source: String,
+    /// The versions that `pack update` may move to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requirement: Option<String>,
     pub sha256: Sha256,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capability, Object, PackName, TaskType, ToolName};
+use crate::{Capability, Dir, Object, PackName, PlanScope, Route, Secret, TaskType, ToolName};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,7 +20,35 @@ pub struct Manifest {
     pub resident: bool,
     #[serde(default)]
     pub limits: Limits,
+    /// The schema of `packs.<name>.settings`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Object>,
+    /// Under `--pack`, a folder that holds a file of one of these names counts as a workspace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub workspace_markers: Vec<String>,
     pub tools: Vec<ToolSpec>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prompts: Vec<PromptSpec>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resources: Vec<ResourceSpec>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PromptSpec {
+    pub name: ToolName,
+    pub description: String,
+    /// Its properties are the prompt's arguments, each a string.
+    pub input_schema: Object,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ResourceSpec {
+    pub uri: String,
+    pub name: String,
+    pub description: String,
+    pub media_type: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -66,5 +94,57 @@ impl Default for Limits {
 impl Manifest {
     pub fn declares(&self, wanted: &Capability) -> bool {
         self.capabilities.iter().any(|held| held.covers(wanted))
+    }
+
+    fn parts<'a, T: 'a>(
+        &'a self,
+        of: fn(&Capability) -> Option<&[T]>,
+    ) -> impl Iterator<Item = &'a T> {
+        self.capabilities.iter().filter_map(of).flatten()
+    }
+
+    pub fn dirs(&self) -> impl Iterator<Item = &Dir> {
+        self.parts(|held| if let Capability::Dirs(dirs) = held { Some(dirs) } else { None })
+    }
+
+    pub fn routes(&self) -> impl Iterator<Item = &Route> {
+        self.parts(|held| if let Capability::Http(routes) = held { Some(routes) } else { None })
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        self.parts(|held| if let Capability::Secrets(all) = held { Some(all) } else { None })
+    }
+
+    pub fn plan_scopes(&self) -> impl Iterator<Item = &PlanScope> {
+        self.parts(|held| match held {
+            Capability::Plan(scope) => Some(std::slice::from_ref(scope)),
+            _ => None,
+        })
+    }
+
+    /// The routes of its plans' `send` steps.
+    pub fn send_routes(&self) -> impl Iterator<Item = &Route> {
+        self.plan_scopes().flat_map(|scope| &scope.send)
+    }
+
+    pub fn local_service(&self) -> Option<&crate::LocalService> {
+        self.capabilities.iter().find_map(|held| match held {
+            Capability::LocalService(service) => Some(service),
+            _ => None,
+        })
+    }
+
+    /// The settings that name a folder or a host, and so need trust.
+    pub fn reaching_settings(&self) -> impl Iterator<Item = &str> {
+        let routes = self.routes().chain(self.send_routes()).map(|route| &route.host);
+        let hosts = routes.chain(self.secrets().map(|secret| &secret.host));
+        let of_service = self.local_service().into_iter().flat_map(|service| service.settings());
+        let of_dirs = self.dirs().map(|dir| dir.setting.as_str());
+        hosts.filter_map(|host| host.strip_prefix('$')).chain(of_dirs).chain(of_service)
+    }
+
+    /// The schema of each setting, by name.
+    pub fn setting_schemas(&self) -> Option<&Object> {
+        self.settings.as_ref()?.get("properties")?.as_object()
     }
 }

@@ -40,6 +40,8 @@ impl Error {
                 .next_step("Start the server inside a project, or with --workspace."),
             HostError::NoRun => Self::new("no_active_run", "This tool needs a run.")
                 .next_step("Open one with trw_init, or pass run_id."),
+            HostError::Unreachable(message) => Self::new("unreachable", message)
+                .next_step("Mend what the message names, or ask the user to, then call again."),
             HostError::Failed(message) => Self::new("storage_failed", message),
         }
     }

@@ -3,8 +3,12 @@
 
 use serde::Serialize;
 
+#[cfg(target_arch = "wasm32")]
+use crate::bindings::trw::pack::evidence;
+use crate::bindings::trw::pack::evidence::Kind;
 pub use crate::bindings::trw::pack::evidence::Verdict;
-use crate::bindings::trw::pack::evidence::{self, Kind};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::fake::evidence;
 use crate::{Error, EvidenceKind, Result};
 
 /// Records a check of the workspace as it is now, and returns the record's id.

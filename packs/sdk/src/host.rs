@@ -2,9 +2,14 @@
 
 use serde::de::DeserializeOwned;
 
+#[cfg(target_arch = "wasm32")]
 use crate::bindings::trw::pack::host;
-pub use crate::bindings::trw::pack::host::{Level, log, progress};
+pub use crate::bindings::trw::pack::host::Level;
+#[cfg(not(target_arch = "wasm32"))]
+use crate::fake::host;
 use crate::{Error, Result};
+
+pub use host::{log, progress};
 
 /// What the operator wrote under `packs.<name>.settings`.
 pub fn settings<T: DeserializeOwned>() -> Result<T> {

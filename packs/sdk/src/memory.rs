@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(target_arch = "wasm32")]
 use crate::bindings::trw::pack::memory;
 pub use crate::bindings::trw::pack::memory::Query;
+#[cfg(not(target_arch = "wasm32"))]
+use crate::fake::memory;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize)]

@@ -3,8 +3,11 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+#[cfg(target_arch = "wasm32")]
 use crate::bindings::trw::pack::run;
 pub use crate::bindings::trw::pack::run::Info;
+#[cfg(not(target_arch = "wasm32"))]
+use crate::fake::run;
 use crate::{Error, Result};
 
 pub fn current() -> Result<Info> {

@@ -1,7 +1,10 @@
 //! The project's files. Needs [`Capability::Workspace`](crate::Capability::Workspace).
 
+#[cfg(target_arch = "wasm32")]
 use crate::bindings::trw::pack::workspace;
 pub use crate::bindings::trw::pack::workspace::File;
+#[cfg(not(target_arch = "wasm32"))]
+use crate::fake::workspace;
 use crate::{Error, Result};
 
 /// Every file that git does not ignore, sorted by path, without keys and credentials.
@@ -21,4 +24,10 @@ pub fn read_to_string(path: &str) -> Result<String> {
 /// A path that the caller gave, in the form that [`list_files`] uses; empty for the workspace itself.
 pub fn relative(path: &str) -> Result<String> {
     workspace::relative(path).map_err(Error::from_host)
+}
+
+/// The folder that the server was started in, in the form that [`list_files`] uses. `None` if that is
+/// outside the workspace, or if `--workspace` named the workspace.
+pub fn launch_folder() -> Option<String> {
+    workspace::launch_folder()
 }

@@ -1,0 +1,1 @@
+//! The project's commits. Needs [`Capability::History`](crate::Capability::History).
