@@ -5,9 +5,10 @@ SDK := $(BUILD)/venv-sdk
 PEER := $(BUILD)/venv-peer
 NODE := $(BUILD)/node
 export TRW_PEER := $(PEER)/bin/trw-mcp
+export TRW_STELLARIS ?= $(abspath ../shared/data/stellaris)
 export TRW_SAMPLES ?= $(abspath ../shared/data/trw)
 
-.PHONY: build demo test test-real lint lock lock-check bench start-up-order install wasm-target
+.PHONY: build demo test test-real lint lock lock-check reference bench start-up-order install wasm-target
 
 build: wasm-target
 	cargo build --locked --workspace --all-targets
@@ -42,6 +43,12 @@ lock: build
 
 lock-check: build
 	$(BUILD)/debug/trw-mcp pack lock --check
+
+# In a folder with no config of its own. `make test` fails while the pages are out of date.
+reference: build
+	for page in tools config; do \
+		HOME=$(BUILD) $(BUILD)/debug/trw-mcp --workspace wit reference $$page > docs/reference/$$page.md; \
+	done
 
 # `make bench ONLY=calls` runs one section.
 bench: wasm-target $(PEER)/ready

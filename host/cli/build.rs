@@ -15,6 +15,7 @@ fn main() {
     }
     require_target();
     order_start_up_code(&root);
+    embed_sdk(&root, &out);
 
     let folders = fs::read_dir(root.join("packs")).expect("packs/ exists").flatten();
     let folders = folders.filter(|folder| folder.path().join("Cargo.toml").exists());
@@ -38,6 +39,33 @@ fn main() {
         write!(table, "({pack:?}, include_bytes!({wasm:?})),").expect("writing to a string");
     }
     fs::write(out.join("bundled.rs"), table + "]").expect("OUT_DIR is writable");
+}
+
+/// What `pack new` writes out, so that a pack builds with nothing of ours published.
+fn embed_sdk(root: &Path, out: &Path) {
+    let mut waiting =
+        ["Cargo.toml", "LICENSE-APACHE", "LICENSE-MIT", "wit", "host/manifest", "packs/sdk"]
+            .map(String::from)
+            .to_vec();
+    let mut table = String::from("&[");
+    while let Some(path) = waiting.pop() {
+        let file = root.join(&path);
+        match fs::read_dir(&file) {
+            Ok(entries) => {
+                let mut names: Vec<_> = entries
+                    .flatten()
+                    .filter_map(|entry| entry.file_name().into_string().ok())
+                    .collect();
+                names.retain(|name| !name.starts_with(['.', '_']) && name != "node_modules");
+                names.sort();
+                waiting.extend(names.iter().map(|name| format!("{path}/{name}")));
+            }
+            Err(_) => {
+                write!(table, "({path:?}, include_str!({file:?})),").expect("writing to a string")
+            }
+        }
+    }
+    fs::write(out.join("sdk.rs"), table + "]").expect("OUT_DIR is writable");
 }
 
 /// Only with the toolchain's own linker: mold and gold do not take the script.

@@ -3,7 +3,9 @@
 //! `TRW_PEER` names the Python server's executable. Arguments choose sections by name.
 
 mod calls;
+mod code;
 mod corpus;
+mod cwtools;
 mod measure;
 mod memory;
 mod ranking;
@@ -14,12 +16,14 @@ mod workspace;
 fn main() {
     let chosen: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 5] = [
+    let sections: [(&str, fn()); 7] = [
         ("start-up", start_up::run),
         ("calls", calls::run),
         ("workspace", workspace::run),
         ("memory", memory::run),
         ("ranking", ranking::run),
+        ("code", code::run),
+        ("cwtools", cwtools::run),
     ];
     for (name, run) in sections {
         if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {

@@ -20,7 +20,7 @@ fn a_wrong_argument_is_named_with_what_would_be_right() {
         ("trw_checkpoint", json!({"message": "x", "run_id": "nope"}), "no run nope"),
         ("trw_checkpoint", json!({"message": "x", "run_id": "../.."}), "not a valid run id"),
         ("trw_init", json!({"task_name": "../Fix the bug"}), "such as Fix-the-bug"),
-        ("trw_init", json!({"task_name": "x", "task_type": "audit"}), "coding, docs, eval"),
+        ("trw_init", json!({"task_name": "x", "task_type": "audit"}), "coding, deploy, docs, eval"),
         ("trw_init", json!({"task_name": "x", "complexity_hint": "tough"}), "must be one of"),
         ("trw_code_search", json!({"query": "x", "top_k": 0}), "top_k is less than"),
         (

@@ -12,7 +12,7 @@ fn tools_shows_what_a_client_is_really_sent() {
         Project::with_config("task_packs: {audit: [run_maintenance]}\ndeny_tools: [trw_review]");
     let mut client = project.start();
     let rows = report(&project, &["tools"]);
-    assert_eq!(rows.as_array().unwrap().len(), 9);
+    assert_eq!(rows.as_array().unwrap().len(), 10);
     for row in rows.as_array().unwrap() {
         row["task_type"].as_str().map(|task_type| init(&mut client, task_type));
         assert_eq!(row["bytes"], json!({"tools": client.tools()}).to_string().len());

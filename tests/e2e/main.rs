@@ -3,7 +3,9 @@
 mod arguments;
 mod cache;
 mod capabilities;
+mod code;
 mod config;
+mod cwtools;
 mod doctor;
 mod gate;
 mod grants;

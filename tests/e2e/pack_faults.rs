@@ -27,11 +27,7 @@ fn assert_comes_to_rest(client: &mut Client) {
 }
 
 fn make_resident(project: &Project) {
-    project.write(
-        ".trw/packs.lock",
-        project.read(".trw/packs.lock").replace("\"resident\": false", "\"resident\": true"),
-    );
-    project.trust();
+    succeed(project.trw().args(["pack", "add", "--yes", "--replace"]).arg(test_pack("resident")));
 }
 
 #[test]

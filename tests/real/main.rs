@@ -1,6 +1,8 @@
 //! `make test-real`: a project and a transcript that the Python server 0.62.0 wrote.
 //! `TRW_SAMPLES` names the folder that holds `project-0.62/` and `transcript-0.62.jsonl`.
 
+mod cwtools;
+
 use std::fs;
 use std::path::PathBuf;
 

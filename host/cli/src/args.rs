@@ -3,7 +3,10 @@
 use clap::{ArgAction, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::commands::{doctor, export, gc, import, install, pack, runs, tools, trust};
+use crate::commands::{
+    call, conduits, config, doctor, export, gc, import, install, pack, reference, runs, tools,
+    trust,
+};
 use crate::launch::Launch;
 use crate::serve::Serve;
 
@@ -34,6 +37,15 @@ pub(crate) struct Args {
 pub(crate) enum Command {
     /// Serve MCP, as with no command
     Serve(Serve),
+    /// Run any tool; `call --help` lists them
+    Call(call::Call),
+    /// Run your tests, and record their outcome for the delivery gate
+    Check(conduits::Check),
+    /// Open a shell in an environment's folder
+    Shell(conduits::Shell),
+    /// Read and change the config
+    #[command(subcommand)]
+    Config(config::Config),
     /// Register the server with this project's clients
     InitProject(install::Install),
     /// Bring the project's registrations up to date, the Python server's too
@@ -48,15 +60,20 @@ pub(crate) enum Command {
     Runs(runs::Runs),
     /// Mark stale runs abandoned, and clear dead caches
     Gc(gc::Gc),
-    /// Review and accept this project's outside packs and raised limits
+    /// Review and accept this project's environments, outside packs and the like
     Trust(trust::Trust),
     /// Write out the project's learnings, as JSON or CSV
     Export(export::Export),
     /// Add the learnings of an export, ours or the Python server's, that the project lacks
     ImportLearnings(import::Import),
-    /// Add and lock packs
+    /// Write, test, share and add packs
     #[command(subcommand)]
     Pack(pack::Pack),
+    /// Print a script that completes commands, tools and flags
+    Completions { shell: clap_complete::Shell },
+    /// Print a page of docs/reference/
+    #[command(hide = true)]
+    Reference { page: reference::Page },
 }
 
 impl Args {

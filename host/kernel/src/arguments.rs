@@ -79,7 +79,7 @@ fn mend_members(schema: &Object, members: &mut Object) {
 }
 
 /// Codex, OpenCode and Copilot forward `"5"` for an integer, and models quote objects and lists.
-fn mend(schema: &Object, value: &mut Value) {
+pub(crate) fn mend(schema: &Object, value: &mut Value) {
     let wanted = schema.get("type").and_then(Value::as_str).unwrap_or_default();
     if let Value::String(text) = value {
         let parsed = || serde_json::from_str::<Value>(text).ok();

@@ -1,18 +1,22 @@
 //! The one call path: resolve the name, check the surface, validate, run, record.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::Value;
 use trw_manifest::{Effect, Object};
-use trw_sandbox::Progress;
+use trw_sandbox::{Output, Progress};
 use trw_state::runs::RunId;
 
 use crate::context::Context;
 use crate::failure::Result;
+use crate::surface::Masked;
 use crate::tool::Provider;
 use crate::view::View;
-use crate::{Caller, Failure, Kernel, Tool, Turn, arguments, checks, pack_call, tools};
+use crate::{
+    Caller, Door, Failure, Kernel, Tool, Turn, arguments, checks, pack_call, plans, tools,
+};
 
 pub struct Request {
     pub tool: String,
@@ -20,10 +24,12 @@ pub struct Request {
     pub caller: Caller,
     pub turn: Turn,
     pub progress: Option<Progress>,
+    /// Needed only if [`Kernel::asks_for_roots`].
+    pub roots: Vec<PathBuf>,
 }
 
 pub struct Answer {
-    pub outcome: std::result::Result<Value, Failure>,
+    pub outcome: std::result::Result<Output, Failure>,
     /// The caller's surface may now be another.
     pub changed_state: bool,
 }
@@ -45,11 +51,13 @@ impl Kernel {
         self: &Arc<Self>,
         request: Request,
     ) -> std::result::Result<Answer, UnknownTool> {
-        let Request { tool, arguments, caller, turn, progress } = request;
+        let Request { tool, arguments, caller, turn, progress, roots } = request;
         turn.wait().await;
         let _in_flight = self.in_flight.join();
+        let reloaded = self.reload().await;
         let view = self.view();
         let admitted = match view.catalog.tool(&tool) {
+            Some(_) if let Err(failure) = reloaded => Err(failure),
             Some(tool) => self.admit(&view, caller, tool, arguments, None),
             None => {
                 Err(view.untrusted(&tool).ok_or_else(|| UnknownTool(view.no_such_tool(&tool)))?)
@@ -72,7 +80,17 @@ impl Kernel {
                     let _until_committed = held;
                     run(&context, arguments)
                 });
-                Answer { outcome: outcome.await, changed_state }
+                Answer { outcome: outcome.await.map(output_of), changed_state }
+            }
+            Ok(Admitted { context, tool, arguments }) if let Provider::Applier = tool.provider => {
+                let outcome = async {
+                    self.apply(&tools::plan_id(arguments)?, context.caller, turn, progress).await
+                };
+                Answer { outcome: outcome.await, changed_state: true }
+            }
+            Ok(call) if call.tool.effect == Effect::Plan => {
+                drop(turn);
+                Answer { outcome: plans::propose(call, progress).await, changed_state: false }
             }
             Ok(call) => {
                 // The newest record counts, so the calls of one recording tool keep their order.
@@ -84,12 +102,24 @@ impl Kernel {
                 if let Some((of_tool, _)) = &turns {
                     of_tool.wait().await;
                 }
-                let outcome = pack_call::run(call, progress).await;
+                let outcome = pack_call::run(call, progress, roots).await;
                 if let Some((_, Some(mut check))) = turns {
                     check.answered = outcome.is_ok();
                 }
                 Answer { outcome, changed_state: false }
             }
+        })
+    }
+
+    /// Whether the call is of a pack that must know the client's MCP roots.
+    pub fn asks_for_roots(&self, tool: &str, arguments: &Object) -> bool {
+        let named = [Some(tool), arguments.get("tool").and_then(Value::as_str)];
+        let view = self.last_view();
+        named.into_iter().flatten().any(|name| {
+            view.catalog
+                .tool(name)
+                .and_then(|tool| tool.pack())
+                .is_some_and(|pack| pack.manifest().local_service().is_some())
         })
     }
 
@@ -101,7 +131,7 @@ impl Kernel {
     }
 
     /// Sees through `trw_call`, whose own `run_id` arrives as `outer_run`.
-    fn admit(
+    pub(crate) fn admit(
         self: &Arc<Self>,
         view: &Arc<View>,
         caller: Caller,
@@ -114,7 +144,10 @@ impl Kernel {
         if context.run_was_named {
             context.optional_run()?;
         }
-        context.surface().admits(tool).map_err(|masked| context.explain(&tool.name, masked))?;
+        match context.surface().admits(tool) {
+            Err(Masked::NotSelected) if self.door == Door::CommandLine => {}
+            verdict => verdict.map_err(|masked| context.explain(&tool.name, masked))?,
+        }
         context.grants(|grant| {
             if grant.tool == tool.name {
                 grant.last_used = Instant::now();
@@ -127,6 +160,11 @@ impl Kernel {
         }
         Ok(Admitted { context, tool: tool.clone(), arguments })
     }
+}
+
+pub(crate) fn output_of(result: Value) -> Output {
+    let Value::Object(data) = result else { unreachable!("the kernel's results are objects") };
+    Output { data, ..Output::default() }
 }
 
 /// Runs work that waits for the disk off the thread that serves the connection.

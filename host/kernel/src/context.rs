@@ -11,9 +11,9 @@ use crate::failure::Result;
 use crate::gate::Demands;
 use crate::grants::Grant;
 use crate::surface::{Masked, RunKind, Surface};
-use crate::text::clip;
+use crate::text::{clip, some_of};
 use crate::view::View;
-use crate::{Caller, Failure, Kernel, Tool};
+use crate::{Caller, Door, Failure, Kernel, Tool};
 
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -44,9 +44,37 @@ impl Context {
         };
         context.run = match named {
             Some(id) => context.named_run(id).map(Some),
+            None if kernel.solo.is_some() => Ok(None),
             None => context.open_runs().and_then(|mut open| open.next().transpose()),
         };
+        if matches!(context.run, Ok(None)) {
+            context.run =
+                context.candidates().map(|mut runs| runs.pop().filter(|_| runs.is_empty()));
+        }
         context
+    }
+
+    /// The active runs, among which a person who has named none is taken to mean the only one.
+    fn candidates(&self) -> Result<Vec<Arc<Run>>> {
+        let project = self
+            .view
+            .project()
+            .filter(|_| self.kernel.door == Door::CommandLine && self.kernel.solo.is_none());
+        let Some(project) = project else { return Ok(Vec::new()) };
+        let mut runs = project.runs(self.view.config()).unfinished(usize::MAX)?.runs;
+        runs.retain(|run| !run.is_abandoned());
+        Ok(runs)
+    }
+
+    /// Why a call from the command line has no run, if that is because there are several.
+    pub(crate) fn ambiguity(&self) -> Option<Failure> {
+        let runs =
+            self.candidates().ok().filter(|runs| runs.len() > 1 && matches!(self.run, Ok(None)))?;
+        let named = runs.iter().map(|run| format!("{} ({})", run.id, run.task));
+        Some(
+            Failure::no_active_run(format!("Several runs are active: {}.", some_of(named, 20)))
+                .step("Name one with --run-id."),
+        )
     }
 
     /// After a wait: the same run, as it and the config are now.
@@ -99,16 +127,17 @@ impl Context {
         self.run.as_ref().ok()?.as_ref().filter(|run| !run.is_finished())
     }
 
+    pub(crate) fn unfinished_run(&self) -> Result<&Arc<Run>> {
+        let run = self.optional_run()?.ok_or_else(|| {
+            self.ambiguity().unwrap_or_else(|| Failure::no_active_run("No run is open in this session, and the call has no run_id.")
+                .step("Open one with trw_init, or resume one that trw_session_start lists with trw_adopt_run."))
+        })?;
+        if run.is_finished() { Err(finished(run)) } else { Ok(run) }
+    }
+
     /// The call's run, if it is unfinished and no other process is working on it.
     pub(crate) fn run_for_writing(&self) -> Result<(&Project, &Arc<Run>)> {
-        let project = self.project()?;
-        let run = self.optional_run()?.ok_or_else(|| {
-            Failure::no_active_run("No run is open in this session, and the call has no run_id.")
-                .step("Open one with trw_init, or resume one that trw_session_start lists with trw_adopt_run.")
-        })?;
-        if run.is_finished() {
-            return Err(finished(run));
-        }
+        let (project, run) = (self.project()?, self.unfinished_run()?);
         let pins = project.pins();
         match pins.holder(&*pins.current()?, &run.id) {
             Some(holder) if self.is_in_the_way(&holder, project, run) => {
@@ -223,12 +252,7 @@ impl View {
 
     pub(crate) fn untrusted(&self, tool: &str) -> Option<Failure> {
         let pack = self.withheld.get(tool)?;
-        let message = format!(
-            "{tool} is in the outside pack {pack}, and this project is not trusted as it stands."
-        );
-        Some(
-            Failure::untrusted(message).step("Ask the user to run `trw-mcp trust` in the project."),
-        )
+        Some(Failure::needs_trust(format!("{tool} is in the outside pack {pack}")))
     }
 
     pub(crate) fn no_such_tool(&self, name: &str) -> String {

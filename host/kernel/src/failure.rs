@@ -8,9 +8,9 @@ pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Debug, Clone)]
 pub struct Failure {
-    code: Cow<'static, str>,
+    pub code: Cow<'static, str>,
     pub message: String,
-    next_steps: Vec<String>,
+    pub next_steps: Vec<String>,
     /// Result keys that stand beside `error`.
     beside: Vec<(&'static str, Value)>,
 }
@@ -35,6 +35,13 @@ codes!(
     untrusted,
     pack_failed,
     limit_exceeded,
+    plan_changed,
+    plan_not_found,
+    stage_protected,
+    key_protected,
+    path_protected,
+    apply_in_progress,
+    apply_failed,
     storage_failed,
     internal_error
 );
@@ -63,10 +70,40 @@ impl Failure {
         self
     }
 
+    /// `what` counts only in a trusted project.
+    pub(crate) fn needs_trust(what: impl std::fmt::Display) -> Self {
+        Self::untrusted(format!("{what}, and this project is not trusted as it stands."))
+            .step("Ask the user to run `trw-mcp trust` in the project.")
+    }
+
     pub fn into_json(self) -> Value {
         let error =
             json!({"code": self.code, "message": self.message, "next_steps": self.next_steps});
         [("error", error)].into_iter().chain(self.beside).collect()
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)?;
+        self.next_steps.iter().try_for_each(|step| write!(f, "\n{step}"))
+    }
+}
+
+impl std::error::Error for Failure {}
+
+impl From<trw_sites::Error> for Failure {
+    fn from(error: trw_sites::Error) -> Self {
+        use trw_sites::Error;
+        match error {
+            Error::Invalid(why) => Self::invalid_arguments(why)
+                .step("Correct that, or ask the user to, and call again."),
+            Error::LeftOut(why) => Self::path_protected(why).step("Tell the pack's author."),
+            Error::Failed(why) => {
+                Self::new("unreachable", why).step("Mend that, or ask the user to, and call again.")
+            }
+            Error::State(error) => error.into(),
+        }
     }
 }
 
@@ -84,6 +121,9 @@ impl From<trw_state::Error> for Failure {
                 )
                 .with("status", "rejected")
                 .with("reason", reason),
+            Error::Invalid(_) => {
+                Self::invalid_arguments(message).step("Correct it and call again.")
+            }
             Error::Outside { .. } => Self::storage_failed(message)
                 .step("Replace the link with a real file or folder, then call again."),
             Error::Malformed { .. } => {

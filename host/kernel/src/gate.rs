@@ -48,6 +48,8 @@ pub(crate) struct Finding {
 pub(crate) struct Judgement {
     pub(crate) blockers: Vec<Finding>,
     pub(crate) warnings: Vec<String>,
+    /// For each kind that is recorded: `observed` or `reported`.
+    pub(crate) sources: trw_manifest::Object,
 }
 
 pub(crate) const BUILD_GATE: &str = "build_check";
@@ -147,7 +149,11 @@ pub(crate) fn judge_run(context: &Context, run: &Run) -> Result<Judgement> {
     for (kind, demand) in
         [(EvidenceKind::Build, demands.build), (EvidenceKind::Review, demands.review)]
     {
-        let standing = match run.newest_evidence(project, kind)? {
+        let newest = run.newest_evidence(project, kind)?;
+        let source =
+            newest.as_ref().map(|evidence| if evidence.observed { "observed" } else { "reported" });
+        judgement.sources.extend(source.map(|source| (kind.to_string(), source.into())));
+        let standing = match newest {
             None => Standing::Missing,
             Some(evidence) => match evidence.submission.verdict {
                 Verdict::Block => Standing::Failed(evidence.submission.summary),

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use trw_manifest::{Lock, Manifest, TaskType};
-use trw_sandbox::{Code, Pack, Sandbox};
+use trw_sandbox::{Code, Launch, Pack, Sandbox};
 use trw_state::config::{Overrides, Problem, Sources};
 use trw_state::runs::RunId;
 use trw_state::{Discovery, Project, SessionId, TrustStore, UserDirs};
@@ -17,15 +17,34 @@ use crate::checks::Checks;
 use crate::context::Context;
 use crate::gate::Demands;
 use crate::grants::Grants;
+use crate::plans::Pending;
 use crate::queue::Queue;
+use crate::solo::Served;
 use crate::surface::{RunKind, Surface};
 use crate::view::{Inputs, View};
-use crate::{Caller, Tool, Turn};
+use crate::{Caller, Solo, Tool, Turn};
 
 /// A pack that is embedded in the binary.
 pub struct Bundled {
     pub manifest: Manifest,
     pub wasm: &'static [u8],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Door {
+    Mcp,
+    /// A person's: no tool is masked, and a plan may reach any stage.
+    CommandLine,
+}
+
+/// What becomes of plans.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Writes {
+    /// There is no `trw_apply`.
+    Off,
+    /// Applying makes every check, and changes nothing.
+    Rehearsed,
+    On,
 }
 
 pub struct Options {
@@ -35,10 +54,20 @@ pub struct Options {
     /// `TRW_SESSION_ID`.
     pub session: Option<SessionId>,
     pub bundled: Vec<Bundled>,
+    pub door: Door,
+    pub writes: Writes,
+    pub solo: Option<Solo>,
+    /// The flags with which a person's `trw-mcp call` finds the same pack and settings.
+    pub pack_flags: Vec<String>,
 }
 
 pub struct Kernel {
-    pub(crate) user: UserDirs,
+    pub(crate) launch: Arc<Launch>,
+    pub(crate) door: Door,
+    pub(crate) writes: Writes,
+    pub(crate) solo: Option<Served>,
+    pub(crate) pack_flags: Vec<String>,
+    pub(crate) pending: Pending,
     pub(crate) sandbox: Arc<Sandbox>,
     /// The kernel's tools and the bundled packs'.
     pub(crate) built_in: Catalog,
@@ -58,9 +87,19 @@ pub struct Kernel {
 impl Kernel {
     /// Creates nothing on disk and compiles nothing.
     pub fn new(options: Options) -> trw_state::Result<Arc<Self>> {
-        let Options { user, discovery, overrides, session, bundled } = options;
+        let Options {
+            user,
+            discovery,
+            overrides,
+            session,
+            bundled,
+            door,
+            writes,
+            solo,
+            pack_flags,
+        } = options;
         let sandbox = Sandbox::new(user.cache.clone());
-        let mut built_in = Catalog::of_kernel();
+        let mut built_in = Catalog::of_kernel(true, door == Door::Mcp && writes != Writes::Off);
         for Bundled { manifest, wasm } in bundled {
             if let Err(reason) =
                 built_in.add(Pack::new(sandbox.clone(), manifest, Code::Embedded(wasm)))
@@ -78,7 +117,16 @@ impl Kernel {
             calls: Queue::default(),
             workspace: OnceLock::new(),
             view: Mutex::new(None),
-            user,
+            launch: Arc::new(Launch {
+                user,
+                named_workspace: discovery.named.clone(),
+                working_dir: discovery.working_dir.clone(),
+            }),
+            door,
+            writes,
+            solo: solo.map(Served::new),
+            pack_flags,
+            pending: Pending::default(),
             sandbox,
             built_in,
             discovery,
@@ -100,8 +148,8 @@ impl Kernel {
 
     fn settle(&self, root: Option<PathBuf>) {
         self.workspace.get_or_init(|| {
-            let project = Project::new(root?, &self.user);
-            let trust = TrustStore::new(&self.user, &project);
+            let project = Project::new(root?, &self.launch.user);
+            let trust = TrustStore::new(&self.launch.user, &project);
             Some((Arc::new(project), trust))
         });
     }
@@ -134,6 +182,15 @@ impl Kernel {
             (task_type, tools)
         });
         surfaces.collect()
+    }
+
+    /// Every tool, masked or not.
+    pub fn catalog(&self) -> Vec<Arc<Tool>> {
+        self.view().catalog.tools.clone()
+    }
+
+    pub fn config(&self) -> Arc<trw_state::config::Config> {
+        self.view().inputs.config.clone()
     }
 
     pub fn enabled_packs(&self) -> Vec<Arc<Pack>> {
@@ -183,6 +240,16 @@ impl Kernel {
         catalog.conflict(manifest)
     }
 
+    pub(crate) fn trust_store(&self) -> Option<&TrustStore> {
+        self.workspace.get()?.as_ref().map(|(_, trust)| trust)
+    }
+
+    /// For what can afford to be a moment out of date.
+    pub(crate) fn last_view(&self) -> Arc<View> {
+        let last = self.view.lock().clone();
+        last.unwrap_or_else(|| self.view())
+    }
+
     /// Looks at each file that the view rests on, so an edit counts from the very next call.
     pub(crate) fn view(&self) -> Arc<View> {
         let workspace = self.workspace.get().and_then(Option::as_ref);
@@ -191,6 +258,7 @@ impl Kernel {
             config: self.config.current(workspace.map(|(project, _)| &**project)),
             project: workspace.map(|(project, _)| project.clone()),
             lock: workspace.map(|(project, _)| project.lock_file()),
+            served: self.solo.as_ref().and_then(Served::loaded),
             trusted_digest: workspace.and_then(|(_, trust)| trust.recorded()),
         };
         if let Some(view) = view.as_ref().filter(|view| view.inputs.is_same(&inputs)) {

@@ -3,7 +3,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
+use trw_manifest::{Effect, Object, ResourceSpec};
+use trw_sandbox::{Attachment, Output};
 use trw_state::learnings::Query;
 use trw_state::to_yaml;
 
@@ -12,17 +14,24 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::text::clip;
 use crate::tools::report;
-use crate::{Caller, Kernel};
+use crate::{Caller, Failure, Kernel, plans};
 
-pub struct Resource {
-    pub uri: &'static str,
-    pub name: &'static str,
-    pub description: &'static str,
-    pub media_type: &'static str,
+/// Of a resource or a prompt.
+pub struct Content {
+    pub text: String,
+    pub media_type: String,
+    pub attachments: Vec<Attachment>,
+}
+
+struct Resource {
+    uri: &'static str,
+    name: &'static str,
+    description: &'static str,
+    media_type: &'static str,
     text: fn(&Context) -> Result<String>,
 }
 
-pub const RESOURCES: &[Resource] = &[
+const RESOURCES: &[Resource] = &[
     Resource {
         uri: "trw://run/state",
         name: "run",
@@ -47,14 +56,57 @@ pub const RESOURCES: &[Resource] = &[
 ];
 
 impl Kernel {
-    pub async fn read(
-        self: &Arc<Self>,
-        resource: &'static Resource,
-        caller: Caller,
-    ) -> Result<String> {
+    /// The kernel's, and those of every enabled pack.
+    pub fn resources(&self) -> Vec<ResourceSpec> {
+        let own = RESOURCES.iter().filter(|_| self.solo.is_none()).map(|resource| ResourceSpec {
+            uri: resource.uri.into(),
+            name: resource.name.into(),
+            description: resource.description.into(),
+            media_type: resource.media_type.into(),
+        });
+        own.chain(self.view().offered_packs().flat_map(|pack| pack.manifest().resources.clone()))
+            .collect()
+    }
+
+    /// `None` if there is no such resource.
+    pub async fn read(self: &Arc<Self>, uri: &str, caller: Caller) -> Result<Option<Content>> {
         self.turn().wait().await;
         let context = Context::new(self, self.view(), caller, None);
-        blocking(move || (resource.text)(&context)).await
+        let plain = |text, media_type: &str| Content {
+            text,
+            media_type: media_type.into(),
+            attachments: Vec::new(),
+        };
+        if let Some(id) = uri.strip_prefix(plans::URI_PREFIX) {
+            return Ok(self.whole_plan(id).map(|plan| plain(plan.to_string(), "application/json")));
+        }
+        if let Some(resource) =
+            RESOURCES.iter().find(|resource| resource.uri == uri && self.solo.is_none())
+        {
+            return Ok(Some(plain(
+                blocking(move || (resource.text)(&context)).await?,
+                resource.media_type,
+            )));
+        }
+        let offer = context.view.offer(|pack| pack.resources.iter().find(|spec| spec.uri == uri));
+        let Some((pack, spec)) = offer else { return Ok(None) };
+        let call = context.call_of(pack, format!("resource:{uri}"), Effect::Read, Object::new())?;
+        Content::of(context.output(pack, call).await?, &spec.media_type).map(Some)
+    }
+}
+
+impl Content {
+    pub(crate) fn of(
+        Output { mut data, attachments, .. }: Output,
+        media_type: &str,
+    ) -> Result<Self> {
+        match data.remove("text") {
+            Some(Value::String(text)) => {
+                Ok(Self { text, media_type: media_type.into(), attachments })
+            }
+            _ => Err(Failure::pack_failed("The pack's answer has no `text`.")
+                .step("Tell the pack's author.")),
+        }
     }
 }
 

@@ -93,7 +93,7 @@ mod tests {
                 "tools": [tool("record", "record"), tool("peek", "read")]}),
             json!({"name": "extra", "tools": [tool("one", "read"), tool("two", "read")]}),
         ];
-        let mut catalog = Catalog::of_kernel();
+        let mut catalog = Catalog::of_kernel(true, false);
         for mut pack in packs {
             pack["version"] = json!("1.0.0");
             pack["description"] = json!("");

@@ -10,11 +10,13 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::queue::Queue;
 
+#[derive(Clone)]
 pub struct Tool {
     pub name: ToolName,
     pub description: String,
     pub input_schema: Arc<Object>,
     pub effect: Effect,
+    is_open_world: bool,
     /// The schema with the arguments that are taken but not listed, if there are any.
     pub(crate) full_schema: Option<Object>,
     pub(crate) provider: Provider,
@@ -22,6 +24,15 @@ pub struct Tool {
     pub(crate) validator: OnceLock<std::result::Result<jsonschema::Validator, String>>,
 }
 
+/// What is true of a tool, in MCP's terms.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hints {
+    pub is_read_only: bool,
+    pub is_destructive: bool,
+    pub is_open_world: bool,
+}
+
+#[derive(Clone)]
 pub(crate) enum Provider {
     Kernel {
         run: fn(&Context, Object) -> Result<Value>,
@@ -29,6 +40,8 @@ pub(crate) enum Provider {
     },
     /// `trw_call`.
     Dispatcher,
+    /// `trw_apply`.
+    Applier,
     Pack(Arc<Pack>),
 }
 
@@ -46,33 +59,50 @@ impl Tool {
             input_schema,
             full_schema,
             effect,
+            is_open_world: false,
             provider,
             queue: Queue::default(),
             validator: OnceLock::new(),
         })
     }
 
-    /// A pack's tool gains `run_id`, because the run decides whether it may be called.
-    pub(crate) fn of_pack(pack: &Arc<Pack>, spec: &ToolSpec) -> Arc<Self> {
+    /// A pack's tool gains `run_id`, where the run decides whether it may be called.
+    pub(crate) fn of_pack(pack: &Arc<Pack>, spec: &ToolSpec, has_runs: bool) -> Arc<Self> {
         let mut spec = spec.clone();
         let properties = spec.input_schema.entry("properties").or_insert(json!({}));
-        properties[RUN_ID_ARGUMENT] = json!({"type": "string"});
+        if has_runs {
+            properties[RUN_ID_ARGUMENT] = json!({"type": "string"});
+        }
         Self::new(spec, &[], Provider::Pack(pack.clone()))
+    }
+
+    /// The same tool, for while it can reach beyond this machine.
+    pub(crate) fn reaching_out(&self) -> Arc<Self> {
+        Arc::new(Self { is_open_world: true, ..self.clone() })
+    }
+
+    /// Planning changes nothing.
+    pub fn hints(&self) -> Hints {
+        Hints {
+            is_read_only: self.effect != Effect::Record,
+            is_destructive: matches!(self.provider, Provider::Applier),
+            is_open_world: self.is_open_world,
+        }
     }
 
     /// All that a client is told of the tool, for telling whether a list has changed.
     pub fn listing(&self) -> impl Eq {
-        (&self.name, &self.description, self.effect, &self.input_schema)
+        (&self.name, &self.description, self.hints(), &self.input_schema)
     }
 
     pub(crate) fn pack(&self) -> Option<&Arc<Pack>> {
         match &self.provider {
             Provider::Pack(pack) => Some(pack),
-            Provider::Kernel { .. } | Provider::Dispatcher => None,
+            Provider::Kernel { .. } | Provider::Dispatcher | Provider::Applier => None,
         }
     }
 
-    pub(crate) fn pack_name(&self) -> Option<&PackName> {
+    pub fn pack_name(&self) -> Option<&PackName> {
         self.pack().map(|pack| &pack.manifest().name)
     }
 
@@ -98,7 +128,7 @@ impl Tool {
     }
 
     /// The description's first sentence.
-    pub(crate) fn summary(&self) -> &str {
+    pub fn summary(&self) -> &str {
         self.description.split_inclusive(". ").next().unwrap_or_default().trim_end()
     }
 

@@ -1,18 +1,27 @@
 //! One instance of a component, and the checking of what it answers.
 
-use tokio_util::sync::CancellationToken;
-use trw_manifest::{Limits, Object, ToolName};
-use wasmtime::component::ResourceTable;
-use wasmtime::{Store, Trap, UpdateDeadline};
-use wasmtime_wasi::{I32Exit, WasiCtx, WasiCtxView, WasiView};
+use std::sync::Arc;
 
-use crate::Fault;
-use crate::bindings::exports::trw::pack::tools::{Failure, Reply};
-use crate::bindings::{Pack, PackPre};
-use crate::capabilities::{Imports, Scope};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use serde::de::DeserializeOwned;
+use tokio_util::sync::CancellationToken;
+use trw_manifest::{Effect, Limits, Object, ToolName};
+use wasmtime::component::ResourceTable;
+use wasmtime::{Store, UpdateDeadline};
+use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
+
+use crate::bindings::Pack;
+use crate::bindings::exports::trw::pack::tools::{self, Failure};
+use crate::capabilities::{Imports, Mount, Scope};
+use crate::crash::{brief, fault_of};
 use crate::fault::MAX_OUTPUT_BYTES;
+use crate::linked::Linked;
 use crate::memory_limit::MemoryLimit;
 use crate::output_tail::OutputTail;
+use crate::plain::Function;
+use crate::{Chance, Fault, Output, Reply};
 
 /// WASI handles live in the host's memory, outside the guest's limit.
 const MAX_HANDLES: usize = 10_000;
@@ -20,6 +29,7 @@ const MAX_HANDLES: usize = 10_000;
 pub(crate) struct State {
     pub(crate) imports: Imports,
     wasi: WasiCtx,
+    http: WasiHttpCtx,
     handles: ResourceTable,
     memory: MemoryLimit,
     output: OutputTail,
@@ -31,26 +41,64 @@ impl WasiView for State {
     }
 }
 
+impl WasiHttpView for State {
+    fn http(&mut self) -> WasiHttpCtxView<'_> {
+        WasiHttpCtxView { hooks: &mut self.imports, table: &mut self.handles, ctx: &mut self.http }
+    }
+}
+
+/// What WASI gives an instance for all its life.
+#[derive(Default)]
+pub(crate) struct Outfit {
+    pub(crate) mounts: Vec<Mount>,
+    pub(crate) chance: Option<Chance>,
+}
+
 pub(crate) struct Instance {
     store: Store<State>,
-    exports: Pack,
+    exports: Exports,
+    mounts: Vec<Mount>,
+}
+
+enum Exports {
+    Pack(Pack),
+    Plain(wasmtime::component::Instance, Arc<[Function]>),
+}
+
+impl Outfit {
+    fn wasi(&self, output: &OutputTail) -> Result<WasiCtx, Fault> {
+        let mut wasi = WasiCtx::builder();
+        wasi.stdout(output.clone()).stderr(output.clone());
+        wasi.allow_tcp(false).allow_udp(false).allow_blocking_current_thread(true);
+        for mount in &self.mounts {
+            wasi.preopened_dir(&mount.folder, &mount.guest_path, FsPerms::ReadOnly)
+                .map_err(|error| mount.refusal(error))?;
+        }
+        if let Some(chance) = self.chance {
+            let mut seeds = StdRng::from_seed(chance.seed);
+            wasi.wall_clock(chance)
+                .secure_random(StdRng::from_rng(&mut seeds))
+                .insecure_random(StdRng::from_rng(&mut seeds));
+            wasi.insecure_random_seed(rand::RngExt::random(&mut seeds));
+        }
+        Ok(wasi.build())
+    }
 }
 
 impl Instance {
     pub(crate) async fn new(
-        linked: &PackPre<State>,
+        linked: &Linked,
+        outfit: Outfit,
         limits: Limits,
         stop: CancellationToken,
     ) -> Result<Self, Fault> {
         let output = OutputTail::default();
-        let mut wasi = WasiCtx::builder();
-        wasi.stdout(output.clone()).stderr(output.clone());
-        wasi.allow_tcp(false).allow_udp(false).allow_blocking_current_thread(true);
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(MAX_HANDLES);
         let state = State {
             imports: Imports::default(),
-            wasi: wasi.build(),
+            wasi: outfit.wasi(&output)?,
+            http: WasiHttpCtx::new(),
             handles,
             memory: MemoryLimit::default(),
             output,
@@ -62,39 +110,81 @@ impl Instance {
             Ok(if stopped { UpdateDeadline::Interrupt } else { UpdateDeadline::Continue(1) })
         });
         arm(&mut store, limits, stop);
-        match linked.instantiate_async(&mut store).await {
-            Ok(exports) => Ok(Self { store, exports }),
-            Err(error) => Err(fault_of(error, store.data())),
-        }
+        let exports = match linked {
+            Linked::Pack(pack) => pack.instantiate_async(&mut store).await.map(Exports::Pack),
+            Linked::Plain(plain, functions) => plain
+                .instantiate_async(&mut store)
+                .await
+                .map(|instance| Exports::Plain(instance, functions.clone())),
+        };
+        let exports = exports.map_err(|error| fault_of(error, &store.data().output))?;
+        Ok(Self { store, exports, mounts: outfit.mounts })
     }
 
-    /// Readies a resident instance for another call, unless the limit is now below what it holds.
-    pub(crate) fn reused(mut self, limits: Limits, stop: CancellationToken) -> Option<Self> {
+    /// Readies a resident instance for another call, unless it holds more memory, or other folders, than it now may.
+    pub(crate) fn reused(
+        mut self,
+        outfit: &Outfit,
+        limits: Limits,
+        stop: CancellationToken,
+    ) -> Option<Self> {
         arm(&mut self.store, limits, stop);
-        self.store.data().memory.fits_in(limits.memory_mb).then_some(self)
+        (self.store.data().memory.fits_in(limits.memory_mb) && self.mounts == outfit.mounts)
+            .then_some(self)
     }
 
     pub(crate) async fn describe(&mut self) -> Result<String, Fault> {
-        let described = self.exports.trw_pack_tools().call_describe(&mut self.store).await;
-        let text = described.map_err(|error| fault_of(error, self.store.data()))?;
+        let Exports::Pack(pack) = &self.exports else {
+            unreachable!("a plain component is not asked")
+        };
+        let described = pack.trw_pack_tools().call_describe(&mut self.store).await;
+        let text = described.map_err(|error| fault_of(error, &self.store.data().output))?;
         within_limit(text.len()).map(|()| text)
     }
 
     /// After any fault but [`Fault::Refused`], the instance must not be used again.
-    pub(crate) async fn call(&mut self, scope: Scope) -> Result<Object, Fault> {
-        let tool = scope.call.tool.clone();
-        let arguments = serde_json::to_string(&scope.call.arguments).expect("an object");
+    pub(crate) async fn call(&mut self, mut scope: Scope) -> Result<Reply, Fault> {
+        let (tool, effect, arguments) =
+            (scope.call.tool.clone(), scope.call.effect, std::mem::take(&mut scope.call.arguments));
         self.store.data_mut().imports.scope = Some(scope);
-        let tools = self.exports.trw_pack_tools();
-        let answer = tools.call_call(&mut self.store, tool.as_str(), &arguments).await;
+        let answer = self.answer(&tool, arguments).await;
         let state = self.store.data_mut();
-        state.imports.scope = None;
-        let answer = answer.map_err(|error| fault_of(error, state))?;
+        let refused = state.imports.scope.take().and_then(|scope| scope.http.refusal());
+        let answer = answer.map_err(|error| fault_of(error, &state.output))?;
         let printed = state.output.take();
         if !printed.is_empty() {
             tracing::info!("{tool} printed {printed:?}");
         }
-        answer.map_or_else(|failure| Err(refusal_of(failure)), result_of)
+        match answer {
+            Ok(reply) => reply_of(reply, effect),
+            Err(mut failure) => {
+                // `wasi:http` has no room for the reason, so the guest could not give it.
+                failure
+                    .message
+                    .extend(refused.map(|why| format!(" The host refused a request: {why}.")));
+                Err(refusal_of(failure))
+            }
+        }
+    }
+
+    async fn answer(
+        &mut self,
+        tool: &str,
+        arguments: Object,
+    ) -> wasmtime::Result<Result<tools::Reply, Failure>> {
+        match &self.exports {
+            Exports::Pack(pack) => {
+                let arguments = serde_json::to_string(&arguments).expect("an object");
+                pack.trw_pack_tools().call_call(&mut self.store, tool, &arguments).await
+            }
+            Exports::Plain(instance, functions) => {
+                let function =
+                    functions.iter().find(|function| function.tool.name.as_str() == tool);
+                let function =
+                    function.ok_or_else(|| wasmtime::format_err!("it exports no {tool}"))?;
+                function.call(instance, &mut self.store, &arguments).await
+            }
+        }
     }
 }
 
@@ -108,19 +198,25 @@ fn within_limit(bytes: usize) -> Result<(), Fault> {
     if bytes > MAX_OUTPUT_BYTES { Err(Fault::Output) } else { Ok(()) }
 }
 
-fn result_of(reply: Reply) -> Result<Object, Fault> {
-    match reply {
-        Reply::Output(output) if output.attachments.is_empty() => {
-            within_limit(output.data.len())?;
-            serde_json::from_str(&output.data).map_err(|error| {
-                Fault::Garbage(format!("expected a JSON object, but {}", brief(&error)))
-            })
-        }
-        Reply::Output(_) => Err(Fault::Garbage("this host takes no attachments".into())),
-        Reply::Plan(_) => {
+fn reply_of(reply: tools::Reply, effect: Effect) -> Result<Reply, Fault> {
+    match (reply, effect) {
+        (tools::Reply::Plan(plan), Effect::Plan) => Ok(Reply::Plan(parsed(&plan, "a plan")?)),
+        (tools::Reply::Plan(_), _) => {
             Err(Fault::Garbage("a plan, from a tool whose effect is not `plan`".into()))
         }
+        (tools::Reply::Output(tools::Output { data, attachments, failed }), _) => {
+            let attached =
+                attachments.iter().map(|one| one.bytes.len() + one.media_type.len() + 64);
+            within_limit(data.len() + attached.sum::<usize>())?;
+            Ok(Reply::Output(Output { data: parsed(&data, "a JSON object")?, attachments, failed }))
+        }
     }
+}
+
+fn parsed<T: DeserializeOwned>(json: &str, expected: &str) -> Result<T, Fault> {
+    within_limit(json.len())?;
+    serde_json::from_str(json)
+        .map_err(|error| Fault::Garbage(format!("expected {expected}, but {}", brief(&error))))
 }
 
 fn refusal_of(Failure { code, message, next_steps }: Failure) -> Fault {
@@ -130,29 +226,4 @@ fn refusal_of(Failure { code, message, next_steps }: Failure) -> Fault {
         (_, Err(_)) => Fault::Garbage("an error code that is not a short snake_case name".into()),
         _ => Fault::Refused { code, message, next_steps },
     }
-}
-
-fn fault_of(error: wasmtime::Error, state: &State) -> Fault {
-    if let Some(Fault::Memory(limit)) = error.downcast_ref() {
-        return Fault::Memory(*limit);
-    }
-    tracing::info!("a pack stopped: {error:?}");
-    let cause = match (error.downcast_ref::<Trap>(), error.downcast_ref::<I32Exit>()) {
-        (Some(Trap::StackOverflow), _) => "its stack overflowed".to_owned(),
-        // Rust's stack lies at the bottom of linear memory, and overflows by leaving it.
-        (Some(Trap::MemoryOutOfBounds), _) => {
-            "it left its memory, as a stack overflow does".to_owned()
-        }
-        (_, Some(I32Exit(status))) => format!("it exited with status {status}"),
-        _ => brief(&error.root_cause()),
-    };
-    Fault::Crashed(match state.output.take() {
-        printed if printed.is_empty() => cause,
-        printed => format!("{cause}. Its last output: {printed}"),
-    })
-}
-
-/// An error's text can quote any amount of the guest's.
-fn brief(error: &impl ToString) -> String {
-    error.to_string().chars().take(300).collect()
 }

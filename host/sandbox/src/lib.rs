@@ -3,21 +3,25 @@
 mod call;
 mod capabilities;
 mod compile;
+mod crash;
 mod engine;
 mod fault;
 mod instance;
+mod linked;
 mod memory_limit;
 mod output_tail;
 mod pack;
 mod permit;
+mod plain;
 mod resident;
 mod sandbox;
 mod supervise;
 
-pub use call::{Call, Progress};
+pub use call::{Attachment, Call, Chance, Launch, Output, Progress, Reply};
+pub use capabilities::policy_of;
 pub use fault::Fault;
 pub use pack::{Code, Pack};
-pub use sandbox::Sandbox;
+pub use sandbox::{Described, Sandbox};
 
 mod bindings {
     wasmtime::component::bindgen!({

@@ -1,21 +1,19 @@
 //! A pack that can be called: compiled on first need, then instantiated for each call or kept.
 
-use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::{OnceCell, Semaphore, oneshot};
 use tokio_util::sync::CancellationToken;
-use trw_manifest::{Manifest, Object, Sha256};
+use trw_manifest::{Manifest, Sha256};
 use trw_state::PackStore;
 
-use crate::bindings::PackPre;
 use crate::capabilities::Scope;
-use crate::instance::{Instance, State};
+use crate::instance::{Instance, Outfit};
+use crate::linked::Linked;
 use crate::resident::{Lease, Resident};
 use crate::supervise::supervise;
-use crate::{Call, Fault, Sandbox};
+use crate::{Call, Described, Fault, Reply, Sandbox, sandbox};
 
 /// Further calls of one pack wait for a place, so that it cannot take every thread.
 const CALLS_AT_ONCE: usize = 64;
@@ -25,14 +23,15 @@ const LAST_CHANCE: Duration = Duration::from_secs(1);
 pub enum Code {
     Embedded(&'static [u8]),
     Stored(PackStore, Sha256),
+    /// The bytes that the manifest has just been taken from.
+    Described(Arc<[u8]>),
 }
 
 pub struct Pack {
     manifest: Arc<Manifest>,
     code: Code,
     sandbox: Arc<Sandbox>,
-    linked: OnceLock<PackPre<State>>,
-    linking: Mutex<()>,
+    linked: OnceCell<Linked>,
     resident: Resident,
     places: Semaphore,
 }
@@ -44,8 +43,7 @@ impl Pack {
             manifest: Arc::new(manifest),
             code,
             sandbox,
-            linked: OnceLock::new(),
-            linking: Mutex::new(()),
+            linked: OnceCell::new(),
             resident: Resident::default(),
             places: Semaphore::new(CALLS_AT_ONCE),
         })
@@ -58,23 +56,27 @@ impl Pack {
     /// Starts compiling in the background. A failure is left for the first call to report.
     pub fn warm(self: &Arc<Self>) {
         if self.linked.get().is_none() {
-            let pack = self.clone();
-            tokio::task::spawn_blocking(move || pack.link().ok());
+            tokio::spawn(self.clone().link());
         }
     }
 
     /// Dropping the future stops the guest. Compiling does not count against the time limit.
-    pub async fn call(self: &Arc<Self>, call: Call) -> Result<Object, Fault> {
+    pub async fn call(self: &Arc<Self>, call: Call) -> Result<Reply, Fault> {
         let _place = self.places.acquire().await;
         let linked = match self.linked.get() {
             Some(linked) => linked.clone(),
             None => self.link_in_background().await?,
         };
-        let lease = if self.manifest.resident { self.resident.lease().await } else { None };
+        // What an earlier call left behind could not be had again when the plan is applied.
+        let lease = if self.manifest.resident && call.chance.is_none() {
+            self.resident.lease().await
+        } else {
+            None
+        };
         let timeout = Duration::from_secs_f64(call.limits.timeout_seconds);
         let (engine, stop) = (linked.engine().clone(), CancellationToken::new());
         let closing = call.closing.clone();
-        let scope = Scope::new(self.manifest.clone(), call);
+        let scope = Scope::new(self.manifest.clone(), call)?;
         tokio::select! {
             biased;
             answer = supervise(&engine, timeout, stop.clone(), |reply| serve(linked, lease, scope, stop, reply)) => answer,
@@ -86,40 +88,67 @@ impl Pack {
         self.link_in_background().await.map(drop)
     }
 
-    async fn link_in_background(self: &Arc<Self>) -> Result<PackPre<State>, Fault> {
-        let pack = self.clone();
-        tokio::task::spawn_blocking(move || pack.link()).await.map_err(Fault::unloadable)?
+    /// In a task of its own, so that a cancelled call wastes no compiling.
+    async fn link_in_background(self: &Arc<Self>) -> Result<Linked, Fault> {
+        tokio::spawn(self.clone().link()).await.map_err(Fault::unloadable)?
     }
 
-    fn link(&self) -> Result<PackPre<State>, Fault> {
-        let _alone = self.linking.lock();
-        if let Some(linked) = self.linked.get() {
-            return Ok(linked.clone());
-        }
-        let wasm = match &self.code {
-            Code::Embedded(wasm) => Cow::Borrowed(*wasm),
-            Code::Stored(store, digest) => {
-                Cow::Owned(store.get(digest).map_err(Fault::unloadable)?)
+    async fn link(self: Arc<Self>) -> Result<Linked, Fault> {
+        let link = async || {
+            let pack = self.clone();
+            let linked = tokio::task::spawn_blocking(move || match &pack.code {
+                Code::Embedded(wasm) => pack.sandbox.link(wasm),
+                Code::Described(wasm) => pack.sandbox.link(wasm),
+                Code::Stored(store, digest) => {
+                    pack.sandbox.link(&store.get(digest).map_err(Fault::unloadable)?)
+                }
+            });
+            let linked = linked.await.map_err(Fault::unloadable)??;
+            linked.check_imports(&self.manifest)?;
+            if let Code::Stored(..) = self.code {
+                self.check_against(sandbox::describe(linked.clone()).await?)?;
+            }
+            Ok(linked)
+        };
+        self.linked.get_or_try_init(link).await.cloned()
+    }
+
+    /// Checks that the lock says of the component what the component says of itself.
+    fn check_against(&self, described: Described) -> Result<(), Fault> {
+        let agrees = match described {
+            Described::Pack(own) => *own == *self.manifest,
+            Described::Plain(own) => {
+                let shapes = |tools: &[trw_manifest::ToolSpec]| -> Vec<_> {
+                    tools
+                        .iter()
+                        .map(|tool| (tool.name.clone(), tool.input_schema.clone()))
+                        .collect()
+                };
+                shapes(&own) == shapes(&self.manifest.tools)
             }
         };
-        let linked = self.sandbox.link(&wasm, Some(&self.manifest))?;
-        Ok(self.linked.get_or_init(|| linked).clone())
+        agrees.then_some(()).ok_or_else(|| {
+            Fault::unloadable("its manifest in .trw/packs.lock differs from the component's own")
+        })
     }
 }
 
 async fn serve(
-    linked: PackPre<State>,
+    linked: Linked,
     mut lease: Option<Lease>,
     scope: Scope,
     stop: CancellationToken,
-    reply: oneshot::Sender<Result<Object, Fault>>,
+    reply: oneshot::Sender<Result<Reply, Fault>>,
 ) {
     let limits = scope.call.limits;
-    let kept =
-        lease.as_mut().and_then(Lease::take).and_then(|kept| kept.reused(limits, stop.clone()));
+    let outfit = Outfit { mounts: scope.mounts.clone(), chance: scope.call.chance };
+    let kept = lease
+        .as_mut()
+        .and_then(Lease::take)
+        .and_then(|kept| kept.reused(&outfit, limits, stop.clone()));
     let mut instance = match kept {
         Some(instance) => instance,
-        None => match Instance::new(&linked, limits, stop).await {
+        None => match Instance::new(&linked, outfit, limits, stop).await {
             Ok(instance) => instance,
             Err(fault) => return drop(reply.send(Err(fault))),
         },

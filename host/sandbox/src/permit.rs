@@ -4,9 +4,10 @@ use trw_manifest::{Capability, Effect, Manifest};
 
 /// When loading: whether the component may import the interface `name`, such as `trw:pack/run@1.0.0`.
 pub(crate) fn may_import(manifest: &Manifest, name: &str) -> Result<(), String> {
-    let interface = name.strip_prefix("trw:pack/").and_then(|rest| rest.split('@').next());
+    let own = name.strip_prefix("trw:pack/").and_then(|rest| rest.split('@').next());
+    let interface = own.or(name.starts_with("wasi:http/outgoing-handler").then_some("http"));
     match interface {
-        // WASI is linked with nothing behind it, and any other import fails to link.
+        // The rest of WASI is linked with nothing behind it, and any other import fails to link.
         None | Some("types" | "host") => Ok(()),
         Some(used) if manifest.capabilities.iter().any(|held| held.interface() == used) => Ok(()),
         Some(used) => {
@@ -75,6 +76,11 @@ mod tests {
         let manifest = declaring(&[Cache]);
         assert_eq!(may_import(&manifest, "trw:pack/cache@1.0.0"), Ok(()));
         assert_eq!(may_import(&manifest, "trw:pack/host@1.0.0"), Ok(()));
+        assert!(
+            may_import(&manifest, "wasi:http/outgoing-handler@0.2.6")
+                .unwrap_err()
+                .contains("`http`")
+        );
         assert!(may_import(&manifest, "trw:pack/run@1.0.0").unwrap_err().contains("`run`"));
     }
 }

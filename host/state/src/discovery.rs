@@ -13,6 +13,8 @@ pub struct Discovery {
     /// `CLAUDE_PROJECT_DIR`.
     pub client_dir: Option<PathBuf>,
     pub home: PathBuf,
+    /// Names of files that mark a workspace, as `.trw/` and `.git` do.
+    pub markers: Vec<String>,
 }
 
 impl Discovery {
@@ -39,7 +41,11 @@ impl Discovery {
 
     fn marked_at_or_above(&self, start: &Path) -> Option<PathBuf> {
         let start = start.canonicalize().ok()?;
-        let marked = |dir: &&Path| dir.join(".trw").is_dir() || dir.join(".git").exists();
+        let marked = |dir: &&Path| {
+            dir.join(".trw").is_dir()
+                || dir.join(".git").exists()
+                || self.markers.iter().any(|name| dir.join(name).exists())
+        };
         start.ancestors().filter(|dir| self.may_be(dir)).find(marked).map(Path::to_owned)
     }
 

@@ -18,6 +18,9 @@ pub enum Error {
     Malformed { path: String, reason: String },
     #[error("{what} is beyond the limit of {limit}")]
     TooLarge { what: String, limit: String },
+    /// The request is at fault.
+    #[error("{0}")]
+    Invalid(String),
     /// `reason` is a short name for programs.
     #[error("{message}")]
     Refused { reason: &'static str, message: String },

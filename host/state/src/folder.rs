@@ -56,7 +56,7 @@ impl Folder {
     }
 
     /// Opens a regular file to read, if it exists.
-    pub(crate) fn open(&self, path: &str) -> Result<Option<File>> {
+    pub fn open(&self, path: &str) -> Result<Option<File>> {
         let opened = self.dir().and_then(|dir| dir.open_with(path, options().read(true)));
         let file = opened.map(cap_std::fs::File::into_std).and_then(|file| {
             let regular = file.metadata()?.is_file();
@@ -90,6 +90,19 @@ impl Folder {
     pub fn resolve(&self, path: &str) -> Result<Option<PathBuf>> {
         if_present(self.dir().and_then(|dir| dir.canonicalize(path)))
             .map_err(Error::io("read", path))
+    }
+
+    /// As [`Self::resolve`], for a file that may not exist yet.
+    pub fn resolve_for_writing(&self, path: &str) -> Result<String> {
+        let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]).rev();
+        let existing = ends
+            .find_map(|end| Some(self.resolve(&path[..end]).transpose()?.map(|real| (real, end))));
+        let Some((real, end)) = existing.transpose()? else { return Ok(path.to_owned()) };
+        let parts = real.iter().map(|part| part.to_string_lossy()).filter(|part| part != ".");
+        Ok(parts
+            .chain(path[end..].split('/').skip(1).map(Into::into))
+            .collect::<Vec<_>>()
+            .join("/"))
     }
 
     /// As [`Self::open`], for a file whose lines are passed on, and which no link may stand in for.
@@ -136,7 +149,7 @@ impl Folder {
     }
 
     /// Opens a file to read and append, creating it durably if need be.
-    pub(crate) fn open_to_append(&self, path: &str) -> Result<File> {
+    pub fn open_to_append(&self, path: &str) -> Result<File> {
         let open = || {
             let (dir, name) = self.parent(path, true)?;
             let existing = regular_file(&dir, name)?;
@@ -195,7 +208,7 @@ impl Folder {
 
     /// The folder that holds `path`, reached through no link at all. Even one that stays inside
     /// would let a cloned repository aim our writes and deletions at the user's own files.
-    fn parent<'a>(&self, path: &'a str, make: bool) -> io::Result<(Dir, &'a str)> {
+    pub(crate) fn parent<'a>(&self, path: &'a str, make: bool) -> io::Result<(Dir, &'a str)> {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let mut dir = match self.dir() {
             Err(error) if make && self.private && error.kind() == io::ErrorKind::NotFound => {
@@ -263,7 +276,7 @@ fn options() -> OpenOptions {
     options
 }
 
-fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     use io::ErrorKind::{NotADirectory, NotFound};
     match result {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),

@@ -1,10 +1,15 @@
 //! What is on disk: the workspace, config, trust, runs, pins and learnings. Knows no MCP and no WebAssembly.
 
+mod client_files;
 pub mod config;
+mod credentials;
 mod dead_caches;
 mod discovery;
 mod error;
 mod folder;
+mod folder_copy;
+pub mod history;
+mod journal;
 mod jsonl;
 pub mod learnings;
 mod nearest;
@@ -18,11 +23,14 @@ mod trust;
 mod user_dirs;
 mod yaml;
 
+pub use client_files::configures_a_client;
 pub use config::variables;
 pub use dead_caches::dead_caches;
 pub use discovery::Discovery;
 pub use error::{Error, Result};
 pub use folder::Folder;
+pub use folder_copy::Modes;
+pub use journal::{Entry as JournalEntry, Journal, JournalLock};
 pub use nearest::nearest;
 pub use outside_packs::PackStore;
 pub use pins::{Holder, PinSet, Pins, SessionId};

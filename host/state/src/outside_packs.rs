@@ -27,6 +27,11 @@ impl Project {
             .map_err(|error| Error::malformed(LOCK, error))
     }
 
+    /// To be held from reading the lock file to writing it, or of two changes one would be lost.
+    pub fn reserve_lock_file(&self) -> Result<std::fs::File> {
+        self.for_writing()?.lock(".trw/runtime/packs.lock.lock", crate::folder::LOCK_PATIENCE)
+    }
+
     pub fn write_lock(&self, lock: &Lock) -> Result<()> {
         self.for_writing()?.replace(LOCK, lock.to_text().as_bytes())
     }
@@ -44,12 +49,28 @@ impl PackStore {
         Self(user.data.clone())
     }
 
+    /// A component that a person has named, anywhere on this machine.
+    pub fn read_file(file: &std::path::Path) -> Result<Vec<u8>> {
+        let shown = file.display().to_string();
+        match file.metadata().map_err(Error::io("read", &shown))? {
+            found if !found.is_file() => Err(Error::malformed(&shown, "it is not a regular file")),
+            found if found.len() > Self::MAX_BYTES => {
+                Err(Error::too_many_bytes(&shown, Self::MAX_BYTES))
+            }
+            _ => std::fs::read(file).map_err(Error::io("read", &shown)),
+        }
+    }
+
     pub fn digest(component: &[u8]) -> Sha256 {
         format!("{:x}", sha2::Sha256::digest(component)).parse().expect("64 hex digits")
     }
 
     pub fn put(&self, component: &[u8]) -> Result<()> {
         self.0.replace(&path_of(&Self::digest(component)), component)
+    }
+
+    pub fn has(&self, digest: &Sha256) -> bool {
+        self.get(digest).is_ok()
     }
 
     pub fn get(&self, digest: &Sha256) -> Result<Vec<u8>> {

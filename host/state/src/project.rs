@@ -9,7 +9,7 @@ use crate::pins::PinStore;
 use crate::runs::{RunCache, Runs};
 use crate::stamp::Watched;
 use crate::tree::Tree;
-use crate::{Error, Folder, Pins, Result, UserDirs};
+use crate::{Error, Folder, Journal, Pins, Result, UserDirs};
 
 const GITIGNORE: &str = ".trw/.gitignore";
 const NEVER_COMMITTED: [&str; 3] = ["credentials.yaml", "runtime/", ".*.tmp"];
@@ -24,6 +24,7 @@ pub struct Project {
     pub tree: Tree,
     /// This workspace's own part of the user's cache folder.
     pub cache: Folder,
+    pub journal: Journal,
     gitignore: Watched<()>,
     first_write: Once,
 }
@@ -35,6 +36,10 @@ impl Project {
         Self {
             cache: Folder::private(user.cache.absolute(&format!("workspaces/{}", key_of(&folder))))
                 .labelled(&folder.root().to_string_lossy()),
+            journal: Journal::new(
+                Folder::private(user.state.absolute(&format!("workspaces/{}", key_of(&folder))))
+                    .labelled(&folder.root().to_string_lossy()),
+            ),
             tree: Tree::new(folder.clone()),
             pins: PinStore::default(),
             memory: MemoryCache::default(),

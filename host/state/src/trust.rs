@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use trw_manifest::Lock;
+use trw_manifest::{Lock, Manifest};
 
 use crate::config::Config;
 use crate::stamp::Watched;
@@ -17,8 +17,11 @@ pub struct Trust<'a> {
 }
 
 impl<'a> Trust<'a> {
-    pub fn needed_by(config: &'a Config, lock: &'a Lock) -> Self {
-        Self { settings: config.needing_trust().collect(), lock }
+    /// The manifests say which of their settings name a folder or a host.
+    pub fn needed_by(config: &'a Config, lock: &'a Lock, bundled: &[&Manifest]) -> Self {
+        let outside = lock.packs.values().map(|locked| &locked.manifest);
+        let manifests: Vec<_> = bundled.iter().copied().chain(outside).collect();
+        Self { settings: config.needing_trust(&manifests), lock }
     }
 
     pub fn is_needless(&self) -> bool {
@@ -66,6 +69,15 @@ impl TrustStore {
 
     pub fn covers(&self, trust: &Trust<'_>) -> bool {
         trust.is_needless() || self.recorded() == Some(trust.digest())
+    }
+
+    /// For a change that a person made: it is trusted if what it changed was. True if so.
+    pub fn carry_over(&self, before: &Trust<'_>, after: &Trust<'_>) -> Result<bool> {
+        let was_trusted = self.covers(before);
+        if was_trusted && !after.is_needless() {
+            self.record(after)?;
+        }
+        Ok(was_trusted)
     }
 
     pub fn record(&self, trust: &Trust<'_>) -> Result<()> {

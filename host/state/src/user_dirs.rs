@@ -9,15 +9,26 @@ use crate::{Error, Folder, Result};
 #[derive(Debug, Clone)]
 pub struct UserDirs {
     pub home: PathBuf,
+    /// Where the system keeps applications' settings.
+    pub app_config: PathBuf,
     /// Safe to delete at any moment.
     pub cache: Folder,
     /// Outside packs, by digest.
     pub data: Folder,
-    /// What the user has trusted.
+    /// What the user has trusted, and each workspace's journal and backups.
     pub state: Folder,
 }
 
 impl UserDirs {
+    /// Replaces a leading `~` or `{config}`.
+    pub fn expand(&self, path: &str) -> PathBuf {
+        match path.split_once(['/', '\\']).unwrap_or((path, "")) {
+            ("~", rest) => self.home.join(rest),
+            ("{config}", rest) => self.app_config.join(rest),
+            _ => path.into(),
+        }
+    }
+
     pub fn of_this_user() -> Result<Self> {
         let base = etcetera::choose_base_strategy()
             .map_err(|cause| Error::io("find", "the home folder")(std::io::Error::other(cause)))?;
@@ -25,6 +36,11 @@ impl UserDirs {
         let ours = |parent: PathBuf| Folder::private(parent.join("trw-mcp"));
         Ok(Self {
             home: home.canonicalize().unwrap_or_else(|_| home.to_owned()),
+            app_config: if cfg!(target_os = "macos") {
+                home.join("Library/Application Support")
+            } else {
+                base.config_dir()
+            },
             cache: ours(base.cache_dir()),
             data: ours(base.data_dir()),
             state: ours(base.state_dir().unwrap_or_else(|| base.data_dir())),

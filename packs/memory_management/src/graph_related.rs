@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use trw_pack::memory::{self, Learning, Query};
-use trw_pack::{Result, tool};
+use trw_pack::{Result, page, tool};
 
 const DEFAULT_LIMIT: usize = 50;
 const DEFAULT_BYTES: usize = 9000;
@@ -72,12 +72,11 @@ pub(crate) fn trw_graph_related(related: Related) -> Result<Value> {
         }
         frontier = links.into_iter().map(|link| link.to.id).collect();
     }
-    let (all, mut bytes) = (found.len(), 0);
+    let all = found.len();
     found.truncate(limit);
-    found.retain(|link| {
-        bytes += link.to_string().len();
-        related.limit.is_some() || bytes <= DEFAULT_BYTES
-    });
+    if related.limit.is_none() {
+        found = page::fitting(found, DEFAULT_BYTES);
+    }
     Ok(
         json!({"found": true, "count": found.len(), "truncated": found.len() < all, "related": found}),
     )

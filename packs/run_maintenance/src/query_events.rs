@@ -3,9 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use trw_pack::{Result, run, tool};
-
-const PAGE_BYTES: usize = 8000;
+use trw_pack::{Result, page, run, tool};
 
 type Event = Map<String, Value>;
 
@@ -41,15 +39,9 @@ pub(crate) fn trw_query_events(query: Query) -> Result<Page> {
             && wanted.as_ref().is_none_or(|text| event.values().any(|value| holds(value, text)))
     });
     let total_matches = matches.len();
-    let (mut events, mut bytes) = (Vec::new(), 0);
-    for event in matches.into_iter().skip(query.offset).take(query.limit.unwrap_or(usize::MAX)) {
-        bytes += serde_json::to_string(&event)?.len();
-        if bytes > PAGE_BYTES && !events.is_empty() {
-            break;
-        }
-        events.push(event);
-    }
-    let next_offset = Some(query.offset + events.len()).filter(|next| *next < total_matches);
+    let asked = matches.into_iter().skip(query.offset).take(query.limit.unwrap_or(usize::MAX));
+    let events = page::fitting(asked, page::LIST_BYTES);
+    let next_offset = page::next_offset(query.offset, events.len(), total_matches);
     Ok(Page { count: events.len(), events, total_matches, next_offset })
 }
 

@@ -8,7 +8,7 @@ use trw_pack::{Capability, EvidenceKind};
 trw_pack::pack! {
     name: "verification",
     tools: [build_check::trw_build_check, review::trw_review],
-    task_types: ["coding", "docs", "eval", "rca"],
+    task_types: ["coding", "docs", "eval", "rca", "deploy"],
     capabilities: [Capability::Evidence(vec![EvidenceKind::Build, EvidenceKind::Review])],
 }
 

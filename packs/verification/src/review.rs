@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use trw_pack::evidence::{self, Verdict};
-use trw_pack::{EvidenceKind, Result, tool};
+use trw_pack::{EvidenceKind, Result, page, tool};
 
 use crate::brief;
 
@@ -54,12 +54,10 @@ impl Finding {
 
 /// As many as one record holds. A review must never be refused for its size, or an older one would stand.
 fn kept(findings: &[Finding]) -> Vec<&Finding> {
-    let mut bytes = 0;
-    let fits = |finding: &&Finding| {
-        bytes += json!(finding).to_string().len() + 1;
-        bytes < 200_000
-    };
-    findings.iter().take_while(fits).collect()
+    page::fitting(
+        findings.iter().filter(|finding| json!(finding).to_string().len() < 200_000),
+        200_000,
+    )
 }
 
 /// Record the findings of a code review that you have done. A critical, error or high finding

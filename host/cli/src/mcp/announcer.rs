@@ -12,6 +12,7 @@ use rmcp::{Peer, RoleServer};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use trw_kernel::{Caller, Kernel, Tool};
+use trw_manifest::{PromptSpec, ResourceSpec};
 
 const LONGEST_HOLD: Duration = Duration::from_millis(250);
 /// Claude Code lists again at most once a second, so a change right after another takes it longer.
@@ -110,25 +111,47 @@ impl Announcer {
     }
 }
 
+/// The prompts and the resources.
+fn extras(kernel: &Kernel) -> (Vec<PromptSpec>, Vec<ResourceSpec>) {
+    (kernel.prompts(), kernel.resources())
+}
+
 async fn poll(announcer: Weak<Announcer>, peer: Peer<RoleServer>) {
+    let Some(mut known) = announcer.upgrade().map(|announcer| extras(&announcer.kernel)) else {
+        return;
+    };
     loop {
         sleep(POLL).await;
         let Some(announcer) = announcer.upgrade() else { return };
+        announcer.kernel.reload().await.ok();
         announcer.announce(&peer).await;
+        let (prompts, resources) = std::mem::replace(&mut known, extras(&announcer.kernel));
+        if prompts != known.0 {
+            peer.notify_prompt_list_changed().await.ok();
+        }
+        if resources != known.1 {
+            peer.notify_resource_list_changed().await.ok();
+        }
     }
 }
 
 /// Under revision 2026-07-28 only the config changes the list, and notices go to who asks for them.
 pub(super) async fn serve_subscription(kernel: &Arc<Kernel>, sink: &SubscriptionSink) {
     let caller = kernel.caller(None).stateless();
-    let mut announced = kernel.surface(&caller);
+    let (mut announced, mut known) = (kernel.surface(&caller), extras(kernel));
     loop {
         sleep(POLL).await;
-        let surface = kernel.surface(&caller);
-        if differ(&surface, &announced) {
+        kernel.reload().await.ok();
+        if differ(&std::mem::replace(&mut announced, kernel.surface(&caller)), &announced) {
             sink.notify_tool_list_changed().await.ok();
         }
-        announced = surface;
+        let (prompts, resources) = std::mem::replace(&mut known, extras(kernel));
+        if prompts != known.0 {
+            sink.notify_prompt_list_changed().await.ok();
+        }
+        if resources != known.1 {
+            sink.notify_resource_list_changed().await.ok();
+        }
     }
 }
 

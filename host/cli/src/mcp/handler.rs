@@ -5,20 +5,19 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourcesResult,
-    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities,
-    ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use tokio::sync::OnceCell;
-use trw_kernel::{Caller, Kernel, RESOURCES, Request, Turn, UnknownTool};
-use trw_manifest::Effect;
+use trw_kernel::{Caller, Kernel, Request, Turn, UnknownTool};
 use trw_state::SessionId;
 
 use super::announcer::{self, Announcer};
-use super::{progress, roots};
+use super::{content, progress, roots};
 
 /// Where Codex and Antigravity name the conversation of a call.
 const CONVERSATION_KEYS: [&str; 2] = ["threadId", "antigravity.google/root_conversation_id"];
@@ -89,16 +88,23 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(
+        let config = ServerConfig::new(
             ServerCapabilities::builder()
+                .enable_prompts()
+                .enable_prompts_list_changed()
                 .enable_resources()
+                .enable_resources_list_changed()
                 .enable_tools()
                 .enable_tool_list_changed()
                 .build(),
         )
         .with_server_info(Implementation::new("trw", env!("CARGO_PKG_VERSION")))
-        .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
-        .with_instructions(trw_kernel::INSTRUCTIONS)
+        .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
+        if self.kernel.is_solo() {
+            config
+        } else {
+            config.with_instructions(trw_kernel::INSTRUCTIONS)
+        }
     }
 
     /// 2026-07-28 forbids a list that changes because of a call, and clients choose it if offered.
@@ -112,7 +118,13 @@ impl ServerHandler for Handler {
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        Some(SubscriptionFilter::builder().tools_list_changed().build())
+        Some(
+            SubscriptionFilter::builder()
+                .tools_list_changed()
+                .prompts_list_changed()
+                .resources_list_changed()
+                .build(),
+        )
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
@@ -134,25 +146,24 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.settle_workspace(&context.peer).await;
+        self.kernel.reload().await.ok();
         let tools = if is_stateless(&context) {
             self.kernel.surface(&self.caller(&context))
         } else {
             self.announcer.list(&context.peer)
         };
-        Ok(ListToolsResult::with_all_items(tools.iter().map(|tool| listed(tool)).collect()))
+        Ok(ListToolsResult::with_all_items(tools.iter().map(|tool| content::tool(tool)).collect()))
     }
 
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let listed = RESOURCES.iter().map(|resource| {
-            Resource::new(resource.uri, resource.name)
-                .with_description(resource.description)
-                .with_mime_type(resource.media_type)
-        });
-        Ok(ListResourcesResult::with_all_items(listed.collect()))
+        self.settle_workspace(&context.peer).await;
+        Ok(ListResourcesResult::with_all_items(
+            self.kernel.resources().into_iter().map(content::resource).collect(),
+        ))
     }
 
     async fn read_resource(
@@ -160,20 +171,40 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let resource = RESOURCES.iter().find(|resource| resource.uri == request.uri);
-        let resource = resource.ok_or_else(|| {
+        self.settle_workspace(&context.peer).await;
+        let read =
+            self.kernel.read(&request.uri, self.caller(&context)).await.map_err(content::error)?;
+        let missing = || {
             ErrorData::resource_not_found(
                 "there is no such resource",
                 Some(serde_json::json!({"uri": request.uri})),
             )
-        })?;
+        };
+        Ok(content::resource_contents(&request.uri, read.ok_or_else(missing)?).into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
         self.settle_workspace(&context.peer).await;
-        let text = self.kernel.read(resource, self.caller(&context)).await;
-        let text = text.map_err(|failure| ErrorData::internal_error(failure.message, None))?;
-        Ok(ReadResourceResult::new(vec![
-            ResourceContents::text(text, resource.uri).with_mime_type(resource.media_type),
-        ])
-        .into())
+        Ok(ListPromptsResult::with_all_items(
+            self.kernel.prompts().into_iter().map(content::prompt).collect(),
+        ))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        self.settle_workspace(&context.peer).await;
+        let text = self
+            .kernel
+            .prompt(&request.name, request.arguments.unwrap_or_default(), self.caller(&context))
+            .await;
+        Ok(content::prompt_messages(text.map_err(content::error)?).into())
     }
 
     async fn call_tool(
@@ -188,9 +219,12 @@ impl ServerHandler for Handler {
         if has_session {
             self.announcer.follow(&caller, &peer);
         }
+        let arguments = call.arguments.unwrap_or_default();
+        let asks_for_roots = self.kernel.asks_for_roots(&call.name, &arguments);
         let request = Request {
+            roots: if asks_for_roots { roots::of(&peer).await } else { Vec::new() },
             tool: call.name.into_owned(),
-            arguments: call.arguments.unwrap_or_default(),
+            arguments,
             caller,
             turn: arrival.unwrap_or_else(|| self.kernel.turn()),
             progress: meta.get_progress_token().map(|token| progress::forward(token, peer.clone())),
@@ -203,33 +237,10 @@ impl ServerHandler for Handler {
         if answer.changed_state && has_session {
             self.announcer.announce_before_reply(&peer).await;
         }
-        Ok(match answer.outcome {
-            Ok(result) => CallToolResult::structured(result),
-            Err(failure) => CallToolResult::structured_error(failure.into_json()),
-        }
-        .into())
+        Ok(content::result(answer.outcome).into())
     }
 }
 
 fn is_stateless(context: &RequestContext<RoleServer>) -> bool {
     context.protocol_version().is_some_and(|version| !version.has_initialize())
-}
-
-/// The size of a `tools/list` result with these tools.
-pub(crate) fn listing_bytes(tools: &[Arc<trw_kernel::Tool>]) -> usize {
-    serde_json::json!({"tools": tools.iter().map(|tool| listed(tool)).collect::<Vec<_>>()})
-        .to_string()
-        .len()
-}
-
-/// Headless Codex runs a tool unasked only if it is read-only, or neither destructive nor open-world.
-fn listed(tool: &trw_kernel::Tool) -> Tool {
-    let hints = ToolAnnotations::new().open_world(false);
-    let hints = if tool.effect == Effect::Record {
-        hints.destructive(false)
-    } else {
-        hints.read_only(true)
-    };
-    Tool::new(tool.name.to_string(), tool.description.clone(), tool.input_schema.clone())
-        .annotate(hints)
 }

@@ -1,8 +1,10 @@
 //! The kernel as an MCP server, whatever the transport.
 
 mod announcer;
+mod content;
 mod handler;
 mod progress;
 mod roots;
 
-pub(crate) use handler::{Arrival, Handler, listing_bytes};
+pub(crate) use content::listing_bytes;
+pub(crate) use handler::{Arrival, Handler};

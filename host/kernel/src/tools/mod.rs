@@ -1,6 +1,7 @@
 //! The kernel's own tools. Each is a struct of arguments, from which its schema is derived.
 
 mod adopt_run;
+mod apply;
 mod checkpoint;
 mod deliver;
 mod dispatch;
@@ -15,6 +16,7 @@ mod status;
 
 use std::sync::Arc;
 
+pub(crate) use apply::{NAME as APPLY, plan_id};
 pub(crate) use dispatch::target as dispatch_target;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -49,6 +51,10 @@ pub(crate) fn all() -> Vec<Arc<Tool>> {
         entry::<request_tool_access::RequestToolAccess>(),
         Tool::new(spec::<dispatch::Dispatch>(), &[], Provider::Dispatcher),
     ]
+}
+
+pub(crate) fn applier() -> Arc<Tool> {
+    Tool::new(spec::<apply::Apply>(), &[], Provider::Applier)
 }
 
 trait Described: DeserializeOwned + JsonSchema {

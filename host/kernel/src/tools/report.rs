@@ -11,7 +11,7 @@ use crate::failure::Result;
 use crate::gate::Demands;
 use crate::text::{LIST_BYTES, clip, fitting};
 
-pub(super) fn extend(result: &mut Value, more: Value) {
+pub(crate) fn extend(result: &mut Value, more: Value) {
     if let (Value::Object(result), Value::Object(more)) = (result, more) {
         result.extend(more);
     }
@@ -107,7 +107,7 @@ pub(super) fn problems(context: &Context) -> Value {
     }
     if context.view.awaits_trust() {
         result["untrusted"] =
-            "Outside packs and raised limits do not count until the user runs `trw-mcp trust`."
+            "Environments, outside packs, raised limits and what names a host or folder do not count until the user runs `trw-mcp trust`."
                 .into();
     }
     if let Err(failure) = &context.run {

@@ -47,8 +47,12 @@ impl Run for Status {
                 "deliver_gate_summary": if judgement.blockers.is_empty() { "READY" } else { "BLOCKED" },
                 "blockers": judgement.blockers,
                 "warnings": judgement.warnings,
+                "evidence": judgement.sources,
             });
             report::extend(&mut result, gates);
+        }
+        if let Some(candidates) = context.ambiguity() {
+            return Err(candidates);
         }
         let surface = context.surface();
         let packs = context

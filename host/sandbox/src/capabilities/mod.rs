@@ -2,10 +2,17 @@
 //! [`Imports::scope`], which is where a pack is held to its manifest.
 
 mod cache;
+mod config;
+mod dirs;
+mod environments;
 mod evidence;
+mod history;
 mod host;
+mod http;
+mod local_service;
 mod memory;
 mod run;
+mod secrets;
 mod workspace;
 
 use std::sync::Arc;
@@ -19,7 +26,10 @@ use wasmtime::component::{HasSelf, Linker};
 
 use crate::bindings::trw::pack::types::{self, Error};
 use crate::instance::State;
-use crate::{Call, bindings, permit};
+use crate::{Call, Fault, bindings, permit};
+
+pub(crate) use dirs::Mount;
+pub use secrets::policy_of;
 
 /// The most that one event or one piece of evidence may hold.
 const MAX_RECORD_BYTES: usize = 256 << 10;
@@ -42,17 +52,21 @@ pub(crate) struct Scope {
     host: host::Usage,
     reader: Reader,
     cache: cache::Connection,
+    pub(crate) mounts: Vec<Mount>,
+    pub(crate) http: http::Usage,
 }
 
 impl Scope {
-    pub(crate) fn new(manifest: Arc<Manifest>, call: Call) -> Self {
-        Self {
+    pub(crate) fn new(manifest: Arc<Manifest>, call: Call) -> Result<Self, Fault> {
+        Ok(Self {
+            mounts: dirs::mounts(&manifest, &call)?,
+            http: http::Usage::default(),
             manifest,
             call,
             host: host::Usage::default(),
             reader: Reader::default(),
             cache: cache::Connection::Unopened,
-        }
+        })
     }
 
     fn project(&self) -> Result<&Project, Error> {
@@ -66,11 +80,16 @@ impl Scope {
 
 impl Imports {
     fn scope(&mut self, wanted: &Capability) -> Result<&mut Scope, Error> {
-        // A call that has been reported as failed must not go on writing.
-        let scope = self.scope.as_mut().filter(|_| !self.stop.is_cancelled());
-        let scope = scope.ok_or_else(|| Error::Denied("No tool is being called.".into()))?;
+        let scope = self.any_scope()?;
         permit::may_use(&scope.manifest, scope.call.effect, wanted).map_err(Error::Denied)?;
         Ok(scope)
+    }
+
+    /// For the capabilities whose declaration says more than their name, and which check that themselves.
+    fn any_scope(&mut self) -> Result<&mut Scope, Error> {
+        // A call that has been reported as failed must not go on writing.
+        let scope = self.scope.as_mut().filter(|_| !self.stop.is_cancelled());
+        scope.ok_or_else(|| Error::Denied("No tool is being called.".into()))
     }
 
     /// For work inside an import, which epochs cannot interrupt.
@@ -89,7 +108,7 @@ impl From<trw_state::Error> for Error {
             State::Outside { .. } | State::Hidden { .. } => Self::Denied,
             State::NotFound { .. } => Self::NotFound,
             State::TooLarge { .. } => Self::TooLarge,
-            State::Refused { .. } => Self::Invalid,
+            State::Refused { .. } | State::Invalid(_) => Self::Invalid,
             State::Io { .. } | State::Malformed { .. } | State::Index(_) | State::Stopped => {
                 Self::Failed
             }

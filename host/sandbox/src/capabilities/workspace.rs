@@ -25,6 +25,12 @@ impl Host for Imports {
         Ok(project.tree.read(&mut scope.reader, &path)?)
     }
 
+    fn launch_folder(&mut self) -> Option<String> {
+        let scope = self.scope(&Capability::Workspace).ok()?;
+        let launch = Some(&scope.call.launch).filter(|launch| launch.named_workspace.is_none())?;
+        scope.project().ok()?.tree.relative(&launch.working_dir.as_ref()?.canonicalize().ok()?).ok()
+    }
+
     fn relative(&mut self, path: String) -> Result<String, Error> {
         Ok(self.scope(&Capability::Workspace)?.project()?.tree.relative(path.as_ref())?)
     }

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use globset::{Glob, GlobSet};
 use serde_json::Value;
-use trw_manifest::{Limits, Object, PackName, TaskType};
+use trw_manifest::{Limits, Manifest, PackName, TaskType};
 
 use super::layer::Layer;
-use super::{Entry, GateMode, Problem, ResolutionMode, ReviewMode, Setting};
+use super::{Entry, Environment, GateMode, Problem, ResolutionMode, ReviewMode, Setting};
 
 /// Lowest first: user, project, variables, flags.
 pub(super) type Layers = [Arc<Layer>; 4];
@@ -25,6 +25,8 @@ pub struct Config {
     pub review_gate_mode: ReviewMode,
     pub runs_root: String,
     pub pin_ttl: Duration,
+    pub environments: BTreeMap<String, Environment>,
+    pub backup_before_push: bool,
     run_staleness_hours: f64,
     run_staleness_grace_hours: f64,
     denied: GlobSet,
@@ -34,7 +36,6 @@ pub struct Config {
 #[derive(Debug, Clone, Default)]
 pub struct PackConfig {
     pub disabled: bool,
-    pub settings: Object,
     /// Lowest layer first, each with whether it is the project's.
     limits: Vec<(Setting, bool)>,
 }
@@ -50,6 +51,8 @@ impl Default for Config {
             review_gate_mode: ReviewMode::default(),
             runs_root: ".trw/runs".into(),
             pin_ttl: Duration::from_hours(24),
+            environments: BTreeMap::new(),
+            backup_before_push: true,
             run_staleness_hours: 48.0,
             run_staleness_grace_hours: 12.0,
             denied: GlobSet::empty(),
@@ -88,9 +91,12 @@ impl Config {
             Setting::PackEnabled(pack, enabled) => {
                 self.packs.entry(pack).or_default().disabled = !enabled
             }
-            Setting::PackSettings(pack, settings) => {
-                self.packs.entry(pack).or_default().settings.extend(settings)
+            // Only the catalog can tell which of these are good.
+            Setting::PackSetting(..) | Setting::Shared(..) => {}
+            Setting::Environment(name, environment) => {
+                drop(self.environments.insert(name, *environment))
             }
+            Setting::BackupBeforePush(is_on) => self.backup_before_push = is_on,
             Setting::PackMemory(ref pack, _) | Setting::PackTimeout(ref pack, _) => {
                 self.packs.entry(pack.clone()).or_default().limits.push((setting, from_project));
             }
@@ -145,18 +151,32 @@ impl Config {
         limits
     }
 
-    /// The project's values that may raise a limit. Lowering one below the default needs no trust.
-    pub(crate) fn needing_trust(&self) -> impl Iterator<Item = (&str, &Value)> {
+    /// The project's values that a cloned repository could abuse. Lowering a limit below the
+    /// default needs no trust, nor does switching something off.
+    pub fn needing_trust(&self, packs: &[&Manifest]) -> Vec<(&str, &Value)> {
         let usual = Limits::default();
-        let raises = move |entry: &Entry| match entry.setting {
-            Setting::PackMemory(_, mb) => mb > usual.memory_mb,
-            Setting::PackTimeout(_, seconds) => seconds > usual.timeout_seconds,
-            _ => false,
+        let reaches = |setting: &Setting| {
+            packs.iter().any(|pack| {
+                setting
+                    .of_pack(pack)
+                    .is_some_and(|(name, _)| pack.reaching_settings().any(|own| own == name))
+            })
         };
-        let entries = self.layers[PROJECT].entries.iter();
-        entries
-            .filter(move |(_, entry)| raises(entry))
-            .map(|(key, entry)| (key.as_str(), &entry.value))
+        let needs_trust = |entry: &Entry| match &entry.setting {
+            Setting::PackMemory(_, mb) => *mb > usual.memory_mb,
+            Setting::PackTimeout(_, seconds) => *seconds > usual.timeout_seconds,
+            Setting::Environment(..) => true,
+            Setting::BackupBeforePush(is_on) => !is_on,
+            Setting::Shared(_, Value::Bool(consents)) => *consents,
+            Setting::Shared(_, value)
+                if value == "" || value.as_array().is_some_and(Vec::is_empty) =>
+            {
+                false
+            }
+            setting => reaches(setting),
+        };
+        let entries = self.layers[PROJECT].entries.iter().filter(|(_, entry)| needs_trust(entry));
+        entries.map(|(key, entry)| (key.as_str(), &entry.value)).collect()
     }
 
     /// A guard's value is unknown, so only the kernel may be served.
@@ -164,45 +184,10 @@ impl Config {
         self.layers.iter().any(|layer| layer.unguarded)
     }
 
-    /// The values that count. A pack's settings may hold secrets, so only their names are given.
-    pub fn to_public_json(&self) -> Value {
-        let mut values = serde_json::json!({
-            "tool_resolution_mode": self.tool_resolution_mode,
-            "task_packs": self.task_packs,
-            "deny_tools": [],
-            "deliver_gate_mode": self.deliver_gate_mode,
-            "deliver_gate_task_type_overrides": self.deliver_gate_task_type_overrides,
-            "review_gate_mode": self.review_gate_mode,
-            "runs_root": self.runs_root,
-            "pin_ttl_hours": self.pin_ttl.as_secs_f64() / 3600.0,
-            "run_staleness_hours": self.run_staleness_hours,
-            "run_staleness_grace_hours": self.run_staleness_grace_hours,
-            "packs": {},
-        });
-        let mut denied = Vec::new();
-        for (_, entry) in self.entries() {
-            let packs = &mut values["packs"];
-            match &entry.setting {
-                Setting::DenyTools(globs) => denied.extend(globs.iter().map(Glob::glob)),
-                Setting::PackEnabled(pack, enabled) => {
-                    packs[pack.as_str()]["enabled"] = (*enabled).into()
-                }
-                Setting::PackMemory(pack, mb) => {
-                    packs[pack.as_str()]["limits"]["memory_mb"] = (*mb).into()
-                }
-                Setting::PackTimeout(pack, seconds) => {
-                    packs[pack.as_str()]["limits"]["timeout_seconds"] = (*seconds).into()
-                }
-                Setting::PackSettings(pack, settings) => {
-                    settings.keys().for_each(|name| {
-                        packs[pack.as_str()]["settings"][name] = "(hidden)".into()
-                    });
-                }
-                _ => {}
-            }
-        }
-        values["deny_tools"] = denied.into();
-        values
+    /// A guard is faulty, though its last good value may stand in. The faulty edit may have been
+    /// meant to protect a stage, so nothing is applied meanwhile.
+    pub fn has_faulty_guard(&self) -> bool {
+        self.layers.iter().any(|layer| layer.has_faulty_guard())
     }
 
     /// Every good value with its dotted key, lowest layer first.

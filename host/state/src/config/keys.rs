@@ -2,9 +2,11 @@
 
 use globset::Glob;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
-use trw_manifest::{BadName, Limits, Object, PackName, TaskType};
+use trw_manifest::{Limits, PackName, TaskType};
+
+use super::Environment;
+use super::values::{flag, glob, inner_folder, list, name, positive, text, word};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,7 +40,11 @@ pub enum Setting {
     TaskPacks(TaskType, Vec<PackName>),
     DenyTools(Vec<Glob>),
     PackEnabled(PackName, bool),
-    PackSettings(PackName, Object),
+    PackSetting(PackName, String, Value),
+    /// A top-level key of the Python server's, given to each pack that has a setting of that name.
+    Shared(String, Value),
+    Environment(String, Box<Environment>),
+    BackupBeforePush(bool),
     PackMemory(PackName, u32),
     PackTimeout(PackName, f64),
     GateMode(GateMode),
@@ -62,10 +68,17 @@ pub(super) const TOP_LEVEL: &[&str] = &[
     "pin_ttl_hours",
     "run_staleness_hours",
     "run_staleness_grace_hours",
+    "environments",
+    "defaults",
+    "platform_url",
+    "platform_urls",
+    "learning_sharing_enabled",
+    "platform_telemetry_enabled",
+    "prds_relative_path",
 ];
 
 /// A fault under one of these could only loosen a guard, so no default may stand in for it.
-pub(super) const GUARDS: &[&str] = &["deny_tools", "packs"];
+pub(super) const GUARDS: &[&str] = &["deny_tools", "packs", "environments"];
 
 pub(super) const SECRETS: &[&str] = &["platform_api_key", "api_key"];
 
@@ -84,15 +97,10 @@ pub(super) const INERT: &[&str] = &[
     "embeddings_enabled",
     "evidence_receipt_mode",
     "framework_version",
-    "learning_sharing_enabled",
     "llm_enabled",
     "minimal_after_turns",
     "observation_masking",
     "phase_exposure_enabled",
-    "platform_telemetry_enabled",
-    "platform_url",
-    "platform_urls",
-    "prds_relative_path",
     "recall_max_results",
     "recall_utility_lambda",
     "response_format",
@@ -108,7 +116,9 @@ pub(super) const INERT: &[&str] = &[
 pub(super) fn section(path: &[&str]) -> Option<&'static [&'static str]> {
     match path {
         [] => Some(TOP_LEVEL),
-        ["task_packs" | "packs" | "deliver_gate_task_type_overrides"] => Some(&[]),
+        ["task_packs" | "packs" | "deliver_gate_task_type_overrides" | "environments"]
+        | ["packs", _, "settings"] => Some(&[]),
+        ["defaults"] => Some(&["backup_before_push"]),
         ["packs", _] => Some(&["enabled", "settings", "limits"]),
         ["packs", _, "limits"] => Some(&["memory_mb", "timeout_seconds"]),
         _ => None,
@@ -122,10 +132,21 @@ pub(super) fn parse(path: &[&str], value: &Value) -> Result<Option<Setting>, Str
         ["task_packs", task_type] => Setting::TaskPacks(name(task_type)?, list(value, name)?),
         ["deny_tools"] => Setting::DenyTools(list(value, glob)?),
         ["packs", pack, "enabled"] => Setting::PackEnabled(name(pack)?, flag(value)?),
-        ["packs", pack, "settings"] => Setting::PackSettings(
-            name(pack)?,
-            value.as_object().ok_or("expected a mapping")?.clone(),
-        ),
+        ["packs", pack, "settings", setting] => {
+            Setting::PackSetting(name(pack)?, setting.to_owned(), value.clone())
+        }
+        ["environments", environment] => {
+            Setting::Environment(Environment::name(environment)?, Environment::parse(value)?.into())
+        }
+        ["defaults", "backup_before_push"] => Setting::BackupBeforePush(flag(value)?),
+        [key @ "platform_url"] => Setting::Shared(key.into(), text(value)?.into()),
+        [key @ "platform_urls"] => {
+            Setting::Shared(key.into(), list(value, |url| Ok(url.to_owned()))?.into())
+        }
+        [key @ ("learning_sharing_enabled" | "platform_telemetry_enabled")] => {
+            Setting::Shared(key.into(), flag(value)?.into())
+        }
+        [key @ "prds_relative_path"] => Setting::Shared(key.into(), text(value)?.into()),
         ["packs", pack, "limits", "memory_mb"] => Setting::PackMemory(
             name(pack)?,
             positive(value, Limits::MAX_MEMORY_MB.into())?.ceil() as u32,
@@ -149,76 +170,24 @@ pub(super) fn parse(path: &[&str], value: &Value) -> Result<Option<Setting>, Str
     }))
 }
 
-fn name<T: std::str::FromStr<Err = BadName>>(text: &str) -> Result<T, String> {
-    text.to_lowercase().parse().map_err(|error: BadName| error.to_string())
-}
-
-fn word<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
-    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
-    let text: String = text.to_lowercase().replace('-', "_").chars().take(80).collect();
-    serde_json::from_value(text.into())
-        .map_err(|error| error.to_string().replace("variant", "value"))
-}
-
-fn flag(value: &Value) -> Result<bool, String> {
-    match word::<String>(value)?.as_str() {
-        "true" | "yes" | "on" | "1" => Ok(true),
-        "false" | "no" | "off" | "0" => Ok(false),
-        _ => Err("expected true or false".into()),
-    }
-}
-
-fn positive(value: &Value, most: f64) -> Result<f64, String> {
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-    number
-        .filter(|number| *number > 0.0 && *number <= most)
-        .ok_or_else(|| format!("expected a number above 0 and at most {most}"))
-}
-
-/// A YAML list, or one text with commas as a variable gives it.
-fn list<T>(value: &Value, item: fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
-    const EXPECTED: &str = "expected a list of names, such as [a, b]";
-    match value {
-        Value::Array(items) => {
-            items.iter().map(|text| item(text.as_str().ok_or(EXPECTED)?.trim())).collect()
-        }
-        Value::String(text) => {
-            text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(item).collect()
-        }
-        _ => Err(EXPECTED.into()),
-    }
-}
-
-fn glob(text: &str) -> Result<Glob, String> {
-    // `-name` for `- name`, or two names with no comma, would otherwise deny nothing in silence.
-    let fits = |c: char| {
-        c.is_ascii_alphanumeric() || "_*?[]{},!".contains(c) || (c == '-' && text.contains('['))
-    };
-    if text.is_empty() || !text.chars().all(fits) {
-        return Err(format!(
-            "{text:?} can match no tool; write a name or a glob such as \"trw_code_*\""
-        ));
-    }
-    Glob::new(&text.to_lowercase()).map_err(|error| error.to_string())
-}
-
-fn inner_folder(value: &Value) -> Result<String, String> {
-    let text = value.as_str().ok_or("expected a path")?.trim();
-    let parts: Vec<_> = text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-    let leaves = text.starts_with(['/', '\\', '~']) || text.contains(':') || parts.contains(&"..");
-    if leaves || parts.is_empty() || parts.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
-        return Err("expected a folder inside the workspace, as a relative path".into());
-    }
-    Ok(parts.join("/"))
-}
-
 impl Setting {
+    /// Its name and value, if it is one of the settings that the pack may be given.
+    pub fn of_pack(&self, pack: &trw_manifest::Manifest) -> Option<(&str, &Value)> {
+        match self {
+            Self::PackSetting(own, name, value) if *own == pack.name => Some((name, value)),
+            Self::Shared(name, value) if pack.setting_schemas()?.contains_key(name) => {
+                Some((name, value))
+            }
+            _ => None,
+        }
+    }
+
     /// The packs that it names.
     pub fn packs(&self) -> &[PackName] {
         match self {
             Self::TaskPacks(_, packs) => packs,
             Self::PackEnabled(pack, _)
-            | Self::PackSettings(pack, _)
+            | Self::PackSetting(pack, ..)
             | Self::PackMemory(pack, _)
             | Self::PackTimeout(pack, _) => std::slice::from_ref(pack),
             _ => &[],

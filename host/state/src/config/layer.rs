@@ -55,7 +55,7 @@ impl Layer {
     }
 
     /// From `(source, key, text)`, as variables and flags give them.
-    pub(super) fn of_texts<'a>(texts: impl Iterator<Item = (String, &'a str, String)>) -> Self {
+    pub(super) fn of_texts(texts: impl Iterator<Item = (String, String, String)>) -> Self {
         let mut layer = Self::default();
         for (source, key, text) in texts {
             let place = Place { file: source, line: None };
@@ -65,8 +65,8 @@ impl Layer {
             } else {
                 Ok(Node::Other(text.into()))
             } {
-                Ok(node) => layer.add(&[key], node, &place),
-                Err(error) => layer.fault(key, &place, error.message),
+                Ok(node) => layer.add(&key.split('.').collect::<Vec<_>>(), node, &place),
+                Err(error) => layer.fault(&key, &place, error.message),
             }
         }
         layer.fall_back_on(None);
@@ -141,10 +141,14 @@ impl Layer {
         self.faulty.insert(key.to_owned());
     }
 
+    pub(super) fn has_faulty_guard(&self) -> bool {
+        self.faulty
+            .iter()
+            .any(|key| key.is_empty() || keys::GUARDS.iter().any(|guard| within(key, guard)))
+    }
+
     fn fall_back_on(&mut self, last: Option<&Self>) {
-        let is_guard =
-            |key: &String| key.is_empty() || keys::GUARDS.iter().any(|guard| within(key, guard));
-        self.unguarded = self.faulty.iter().any(is_guard) && last.is_none_or(|last| last.unguarded);
+        self.unguarded = self.has_faulty_guard() && last.is_none_or(|last| last.unguarded);
         for (key, entry) in last.iter().flat_map(|last| &last.entries) {
             if self.faulty.iter().any(|faulty| within(key, faulty)) {
                 self.entries.entry(key.clone()).or_insert_with(|| entry.clone());
@@ -153,7 +157,7 @@ impl Layer {
     }
 }
 
-fn within(key: &str, section: &str) -> bool {
+pub(super) fn within(key: &str, section: &str) -> bool {
     section.is_empty()
         || key.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

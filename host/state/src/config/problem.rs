@@ -22,9 +22,14 @@ pub struct Problem {
     pub message: String,
 }
 
+pub(super) const FILE: &str = ".trw/config.yaml";
 pub(super) const USER_FILE: &str = "~/.trw/config.yaml";
 
 impl Place {
+    pub fn is_the_projects(&self) -> bool {
+        self.file == FILE
+    }
+
     /// Whether the value is meant for every project.
     pub fn is_the_users(&self) -> bool {
         self.file == USER_FILE
@@ -49,12 +54,16 @@ impl Problem {
     }
 }
 
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.place.file)?;
-        if let Some(line) = self.place.line {
-            write!(f, ":{line}")?;
-        }
+        self.place.fmt(f)?;
         if let Some(key) = &self.key {
             write!(f, ": {key}")?;
         }

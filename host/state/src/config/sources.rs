@@ -6,15 +6,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::layer::Layer;
-use super::problem::USER_FILE;
+use super::problem::{FILE, USER_FILE};
 use super::{Config, keys};
 use crate::stamp::Watched;
 use crate::{Error, Project, Result, UserDirs, yaml};
 
-const FILE: &str = ".trw/config.yaml";
-
-/// Values from the command line, as `(key, text)`.
-pub type Overrides = Vec<(&'static str, String)>;
+/// Values from the command line, as `(dotted key, text)`.
+pub type Overrides = Vec<(String, String)>;
 
 #[derive(Debug)]
 pub struct Sources {
@@ -31,11 +29,15 @@ impl Sources {
         let variables = keys::TOP_LEVEL.iter().filter_map(|key| {
             let name = variable_of(key);
             let text = std::env::var_os(&name).filter(|text| !text.is_empty())?;
-            Some((name, *key, text.to_string_lossy().into_owned()))
+            Some((name, (*key).to_owned(), text.to_string_lossy().into_owned()))
         });
-        let flags = flags
-            .into_iter()
-            .map(|(key, text)| (format!("--{}", key.replace('_', "-")), key, text));
+        let flags = flags.into_iter().map(|(key, text)| {
+            (
+                format!("--{}", key.rsplit('.').next().unwrap_or_default().replace('_', "-")),
+                key,
+                text,
+            )
+        });
         Self {
             user_file: user.home.join(FILE),
             user: Watched::default(),
@@ -84,6 +86,8 @@ pub fn variables() -> Vec<String> {
         "TRW_SESSION_ID",
         "TRW_PROJECT_ROOT",
         "TRW_CONFIG_STRICT",
+        "TRW_PLATFORM_API_KEY",
+        "SSH_AUTH_SOCK",
         "XDG_CACHE_HOME",
         "XDG_DATA_HOME",
         "XDG_STATE_HOME",

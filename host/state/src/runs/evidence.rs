@@ -35,6 +35,9 @@ pub struct Evidence {
     pub ts: String,
     pub id: String,
     pub pack: Option<PackName>,
+    /// The host ran the check itself, where otherwise a caller reported it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub observed: bool,
     /// Of the workspace's content. Absent from the Python server's reviews.
     pub digest: Option<String>,
     #[serde(flatten)]
@@ -65,18 +68,37 @@ impl Run {
         submission: Submission,
         stop: Stop<'_>,
     ) -> Result<String> {
+        let snapshot = self.snapshot(project, submission.kind, stop)?;
+        self.record(project, Some(pack), submission, &snapshot, stop)
+    }
+
+    /// The workspace's content now, for a check of this `kind` to be bound to.
+    pub fn snapshot(
+        &self,
+        project: &Project,
+        kind: EvidenceKind,
+        stop: Stop<'_>,
+    ) -> Result<Arc<Snapshot>> {
+        project.tree.snapshot(&self.runs_root(), || self.stored_snapshot(project, kind), stop)
+    }
+
+    /// With no `pack`, the check is one that the host observed.
+    pub fn record(
+        &self,
+        project: &Project,
+        pack: Option<&PackName>,
+        submission: Submission,
+        snapshot: &Snapshot,
+        stop: Stop<'_>,
+    ) -> Result<String> {
         let kind = submission.kind;
-        let snapshot = project.tree.snapshot(
-            &self.runs_root(),
-            || self.stored_snapshot(project, kind),
-            stop,
-        )?;
         let folder = project.for_writing()?;
         folder.replace(&self.snapshot_path(kind), &snapshot.to_bytes())?;
         let evidence = Evidence {
             ts: timestamp(),
             id: format!("{kind}-{}", random_hex(12)),
-            pack: Some(pack.clone()),
+            pack: pack.cloned(),
+            observed: pack.is_none(),
             digest: Some(snapshot.digest().to_owned()),
             submission,
         };
@@ -136,6 +158,7 @@ impl Run {
             ts: review.timestamp,
             id: review.review_id,
             pack: None,
+            observed: false,
             digest: None,
             submission: Submission {
                 kind: EvidenceKind::Review,

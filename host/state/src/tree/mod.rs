@@ -10,6 +10,7 @@ mod walk;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+pub use private::is_private;
 pub use snapshot::Snapshot;
 pub use visible::Reader;
 pub use walk::Entry;

@@ -21,7 +21,7 @@ const EXTENSIONS: &[&str] =
 const DATA_STEMS: &[&str] = &["credentials", "secrets", "secret"];
 const DATA_EXTENSIONS: &[&str] = &["json", "yaml", "yml", "toml", "ini", "xml", "txt", "csv"];
 
-pub(super) fn is_private(path: &str) -> bool {
+pub fn is_private(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));

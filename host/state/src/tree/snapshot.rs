@@ -89,7 +89,7 @@ impl Snapshot {
     }
 
     /// The paths added, changed or removed, sorted.
-    pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
+    pub fn differences(&self, other: &Self) -> Vec<String> {
         let [ours, theirs] = [self, other].map(|snapshot| {
             snapshot.files.iter().map(|file| (&file.path, &file.hash)).collect::<BTreeSet<_>>()
         });

@@ -24,7 +24,7 @@ impl Guest for Raw {
             Some("code") => {
                 Err(Failure { code: text, message: "as asked".into(), next_steps: Vec::new() })
             }
-            _ => Ok(Reply::Output(Output { data: text, attachments: Vec::new() })),
+            _ => Ok(Reply::Output(Output { data: text, attachments: Vec::new(), failed: false })),
         }
     }
 }

@@ -36,7 +36,7 @@ pub(super) fn config(Opened { config, .. }: &Opened, kernel: &Kernel) -> Vec<Che
     if kernel.awaits_trust() {
         checks.push(Check::warn(
             "trust",
-            "outside packs and raised limits do not count yet",
+            "the project's environments, outside packs, raised limits, hosts and folders do not count yet",
             "Run `trw-mcp trust`.",
         ));
     }

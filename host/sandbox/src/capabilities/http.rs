@@ -1,0 +1,116 @@
+//! `wasi:http`, to the hosts that the manifest lists. Bodies are held whole, so that a redirect can
+//! be followed and a secret blanked out.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use http::{Request, Response};
+use http_body_util::{BodyExt, Full, Limited};
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use trw_net::Policy;
+use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
+
+use super::{Imports, policy_of};
+
+const MAX_BODY_BYTES: u64 = 32 << 20;
+/// Answers wait in the host's memory, outside the guest's limit.
+const MAX_BYTES_A_CALL: u64 = 256 << 20;
+const AT_ONCE: usize = 8;
+
+type Done = Box<dyn Future<Output = Result<(), Error>> + Send>;
+
+/// Made at the first request.
+#[derive(Default)]
+pub(crate) struct Usage(Option<Arc<Traffic>>);
+
+struct Traffic {
+    policy: Policy,
+    places: Semaphore,
+    received: AtomicU64,
+    last_refusal: Mutex<Option<String>>,
+}
+
+impl Usage {
+    pub(crate) fn refusal(&self) -> Option<String> {
+        self.0.as_ref()?.last_refusal.lock().take()
+    }
+}
+
+impl WasiHttpHooks for Imports {
+    fn send_request(
+        &mut self,
+        request: Request<WasiBody>,
+        options: Option<RequestOptions>,
+        _: Done,
+    ) -> Box<dyn Future<Output = Result<(Response<WasiBody>, Done), Error>> + Send> {
+        let traffic = self.traffic();
+        Box::new(async move {
+            let (traffic, limit) = traffic?;
+            let timeout = options
+                .and_then(|options| options.first_byte_timeout)
+                .map_or(limit, |asked| asked.min(limit));
+            let response = traffic.exchange(request, timeout).await?;
+            let body = |bytes| Full::from(bytes).map_err(|never| match never {}).boxed_unsync();
+            Ok((response.map(body), Box::new(async { Ok(()) }) as Done))
+        })
+    }
+}
+
+fn failed(cause: impl ToString) -> Error {
+    Error::InternalError(Some(cause.to_string()))
+}
+
+impl Imports {
+    /// With the call's time limit.
+    fn traffic(&mut self) -> Result<(Arc<Traffic>, Duration), Error> {
+        let super::Scope { manifest, call, http: Usage(traffic), .. } =
+            self.any_scope().map_err(|_| Error::HttpRequestDenied)?;
+        let traffic = match traffic {
+            Some(traffic) => traffic,
+            None => traffic.insert(Arc::new(Traffic {
+                policy: policy_of(
+                    manifest,
+                    manifest.routes(),
+                    &call.settings,
+                    call.project.as_deref(),
+                )
+                .map_err(failed)?,
+                places: Semaphore::new(AT_ONCE),
+                received: AtomicU64::new(0),
+                last_refusal: Mutex::default(),
+            })),
+        };
+        Ok((traffic.clone(), Duration::from_secs_f64(call.limits.timeout_seconds)))
+    }
+}
+
+impl Traffic {
+    async fn exchange(
+        self: Arc<Self>,
+        request: Request<WasiBody>,
+        timeout: Duration,
+    ) -> Result<Response<Vec<u8>>, Error> {
+        let _place = self.places.acquire().await;
+        let (head, body) = request.into_parts();
+        let body =
+            Limited::new(body, MAX_BODY_BYTES as usize).collect().await.map_err(failed)?.to_bytes();
+        let limit = MAX_BODY_BYTES
+            .min(MAX_BYTES_A_CALL.saturating_sub(self.received.load(Ordering::Relaxed)));
+        let traffic = self.clone();
+        let sent = tokio::task::spawn_blocking(move || {
+            traffic.policy.send(Request::from_parts(head, &body), timeout, limit)
+        });
+        let response = sent.await.map_err(failed)?.map_err(|error| match error {
+            trw_net::Error::Refused(why) => {
+                *self.last_refusal.lock() = Some(why);
+                Error::HttpRequestDenied
+            }
+            trw_net::Error::Timeout(_) => Error::ConnectionTimeout,
+            error => failed(error),
+        })?;
+        self.received.fetch_add(response.body().len() as u64, Ordering::Relaxed);
+        Ok(response)
+    }
+}

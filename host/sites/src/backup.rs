@@ -1,0 +1,114 @@
+//! Saves on this machine what a transfer replaces or deletes, and works out the transfer that undoes it.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use trw_state::{Folder, Modes};
+
+use crate::filter::{Filter, Rules};
+use crate::listing::{Checksum, Node, Walk};
+use crate::site::Place;
+use crate::transfer::{Sides, copy};
+use crate::{Error, Result, Site, Transfer, Watch};
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    location: String,
+    rules: Rules,
+    saved: Vec<String>,
+    added: Vec<String>,
+    added_folders: Vec<String>,
+}
+
+fn record_of(site: &Site) -> String {
+    format!("files/{}.json", site.name)
+}
+
+fn files_of(site: &Site) -> String {
+    format!("files/{}", site.name)
+}
+
+impl Transfer {
+    /// `kept` is the folder of the journal's entry.
+    pub fn back_up(&self, kept: &Folder, watch: Watch<'_>) -> Result<()> {
+        let replaced: BTreeSet<_> = self.replaced.iter().collect();
+        let record = Record {
+            location: self.to.place.to_string(),
+            rules: self.rules.clone(),
+            saved: self.replaced.clone(),
+            added: self.files.iter().filter(|path| !replaced.contains(path)).cloned().collect(),
+            added_folders: self.new_folders.clone(),
+        };
+        kept.replace(&record_of(&self.to), &serde_json::to_vec(&record).expect("only strings"))?;
+        let folder = kept.absolute(&files_of(&self.to));
+        std::fs::create_dir(&folder).map_err(Error::io("make", &folder))?;
+        match &self.to.place {
+            Place::Folder(root) => copy(root, &folder, &record.saved, Modes::OfSource, watch),
+            Place::Remote(remote) => {
+                remote.download(&folder, &record.saved, watch)?;
+                // This also finds a file that rsync has skipped.
+                record
+                    .saved
+                    .par_iter()
+                    .map(|path| folder.join(path))
+                    .filter(|file| !file.is_symlink())
+                    .try_for_each(|file| {
+                        File::open(&file)
+                            .and_then(|file| file.sync_all())
+                            .map_err(Error::io("save", &file))
+                    })
+            }
+        }
+    }
+}
+
+impl Site {
+    /// Puts back the backup in `kept`, wherever the site now differs from it.
+    pub fn restoration(&self, kept: &Folder, watch: Watch<'_>) -> Result<Transfer> {
+        let record = kept
+            .read(&record_of(self), 1 << 30)?
+            .and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
+        let record = record.ok_or_else(|| {
+            Error::Invalid(format!(
+                "The backup in {} is missing or damaged.",
+                kept.root().display()
+            ))
+        })?;
+        if record.location != self.place.to_string() {
+            return Err(Error::Invalid(format!(
+                "That backup is of {}, and {} is now {}.",
+                record.location, self.name, self.place
+            )));
+        }
+        let filter = Filter::new(record.rules)?;
+        let (there, checksum): (_, Checksum) = self.list(&filter, watch)?;
+        let root = kept.absolute(&files_of(self));
+        let saved = Walk {
+            root: &root,
+            filter: &filter,
+            checksum: Some(checksum),
+            is_source: false,
+            watch,
+        }
+        .list()?;
+        let differs =
+            |path: &String| saved.file(path).is_none_or(|node| there.file(path) != Some(node));
+        let files: Vec<_> = record.saved.into_iter().filter(differs).collect();
+        let delete: Vec<_> =
+            record.added.into_iter().filter(|path| there.file(path).is_some()).collect();
+        let folders = record
+            .added_folders
+            .iter()
+            .map(String::as_str)
+            .filter(|path| there.nodes.get(*path) == Some(&Node::Folder));
+        let sides = Sides {
+            from: (Place::Folder(root), &saved),
+            to: (self, &there),
+            rules: filter.rules,
+            modes: Modes::OfSource,
+        };
+        sides.transfer(&files, &delete, folders.collect())
+    }
+}

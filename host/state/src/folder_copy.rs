@@ -1,0 +1,85 @@
+//! Copies a file of any size, or a symbolic link, into a folder.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use cap_std::fs::{Dir, OpenOptions, Permissions};
+
+use crate::folder::if_present;
+use crate::{Error, Folder, Result, random_hex};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Modes {
+    /// A file that is replaced keeps its permissions, but for whether it can be run.
+    OfTarget,
+    /// For a backup, and for putting one back.
+    OfSource,
+}
+
+impl Folder {
+    /// Replaces `path` in one step. An empty folder of that name gives way.
+    pub fn copy_in(&self, path: &str, source: &Path, modes: Modes) -> Result<()> {
+        let copy = || {
+            let (dir, name) = self.parent(path, true)?;
+            let old = if_present(dir.symlink_metadata(name))?;
+            if old.as_ref().is_some_and(|old| old.is_dir()) {
+                dir.remove_dir(name)?;
+            }
+            let kept = old.filter(|old| old.is_file()).map(|old| old.permissions());
+            let temporary = format!(".{}.tmp", random_hex(12));
+            let outcome = duplicate(source, &dir, &temporary, modes, kept)
+                .and_then(|()| dir.rename(&temporary, &dir, name));
+            if outcome.is_err() {
+                dir.remove_file(&temporary).ok();
+            }
+            outcome
+        };
+        copy().map_err(Error::io("write", path))
+    }
+}
+
+fn duplicate(
+    source: &Path,
+    dir: &Dir,
+    name: &str,
+    modes: Modes,
+    kept: Option<Permissions>,
+) -> io::Result<()> {
+    let metadata = source.symlink_metadata()?;
+    #[cfg(unix)]
+    if metadata.is_symlink() {
+        return dir.symlink_contents(fs::read_link(source)?, name);
+    }
+    let own = Permissions::from_std(metadata.permissions());
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    cap_std::fs::OpenOptionsExt::mode(
+        &mut options,
+        cap_std::fs::PermissionsExt::mode(&own) & 0o777,
+    );
+    let mut copy = dir.open_with(name, options.write(true).create_new(true))?;
+    match (modes, kept) {
+        (Modes::OfSource, _) => copy.set_permissions(own)?,
+        (Modes::OfTarget, Some(kept)) => copy.set_permissions(runnable_as(&own, kept))?,
+        (Modes::OfTarget, None) => {}
+    }
+    io::copy(&mut File::open(source)?, &mut copy)?;
+    copy.sync_all()
+}
+
+/// As rsync's `--executability`: whoever may read it may run it, or nobody may.
+#[cfg(unix)]
+fn runnable_as(source: &Permissions, kept: Permissions) -> Permissions {
+    use cap_std::fs::PermissionsExt;
+    Permissions::from_mode(match (source.mode() & 0o111, kept.mode()) {
+        (0, mode) => mode & !0o111,
+        (_, mode) if mode & 0o111 == 0 => mode | (mode & 0o444) >> 2,
+        (_, mode) => mode,
+    })
+}
+
+#[cfg(not(unix))]
+fn runnable_as(_: &Permissions, kept: Permissions) -> Permissions {
+    kept
+}

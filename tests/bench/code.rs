@@ -1,0 +1,3 @@
+//! Code navigation beside ripgrep.
+
+pub(crate) fn run() {}

@@ -1,0 +1,3 @@
+//! The pack `cwtools` on real mods.
+
+pub(crate) fn run() {}

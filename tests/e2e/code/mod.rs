@@ -1,0 +1,1 @@
+//! The packs `code_navigation` and `code_risk`.

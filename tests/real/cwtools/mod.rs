@@ -1,0 +1,1 @@
+//! The pack `cwtools` on real rules and mods. `TRW_STELLARIS` names their folder.
