@@ -1,9 +1,11 @@
-# Only `test-real` and `bench` need more than rustup, git, make and a C compiler: Linux and
-# Python 3.11, and for `test-real` also Node 22 or micromamba to install it.
+# Only `test-real` and `bench` need more than rustup, git, make and a C compiler: Python 3.11 and
+# the Debian packages in tests/real/debian-packages.txt, and for `test-real` also Node 22 or
+# micromamba to install it.
 BUILD := $(or $(CARGO_TARGET_DIR),$(CURDIR)/target)
 SDK := $(BUILD)/venv-sdk
 PEER := $(BUILD)/venv-peer
 NODE := $(BUILD)/node
+DEBIAN := $(BUILD)/debian
 export TRW_PEER := $(PEER)/bin/trw-mcp
 export TRW_STELLARIS ?= $(abspath ../shared/data/stellaris)
 export TRW_SAMPLES ?= $(abspath ../shared/data/trw)
@@ -24,9 +26,11 @@ test-real: export PYTHONDONTWRITEBYTECODE := 1
 test-real: export TRW_BINARY := $(BUILD)/debug/trw-mcp
 test-real: export TRW_NODE_MODULES := $(NODE)/node_modules
 test-real: export TRW_CONFORMANCE_PACK := $(BUILD)/packs/wasm32-wasip2/pack/test_pack_conformance.wasm
-test-real: build $(SDK)/ready $(PEER)/ready $(NODE)/ready
-	$(SDK)/bin/ruff check --no-cache tests
-	$(SDK)/bin/ruff format --no-cache --check tests
+test-real: export TRW_WORDPRESS := $(DEBIAN)/usr/share/wordpress
+test-real: export TRW_MYPY := $(SDK)/bin/mypy
+test-real: build $(SDK)/ready $(PEER)/ready $(NODE)/ready $(DEBIAN)/ready
+	$(SDK)/bin/ruff check --no-cache --config tests/ruff.toml tests packs
+	$(SDK)/bin/ruff format --no-cache --config tests/ruff.toml --check tests packs
 	$(SDK)/bin/python tests/real/official_sdk.py $(BUILD)/debug/trw-mcp
 	cargo build --locked --profile pack --target wasm32-wasip2 --target-dir $(BUILD)/packs --package 'test-pack-*'
 	python3 tests/real/offline.py python3 -m unittest discover --verbose --start-directory tests/real
@@ -52,6 +56,7 @@ reference: build
 
 # `make bench ONLY=calls` runs one section.
 bench: wasm-target $(PEER)/ready
+	@test -z "$$TRW_HYPER_MCP" || rustup target add wasm32-unknown-unknown
 	cargo bench --locked --bench bench -- $(ONLY)
 
 # Needs valgrind. Run it when the benchmark's idle memory has crept up.
@@ -71,6 +76,12 @@ $(NODE)/ready: tests/real/package.json
 		|| micromamba create --quiet --yes --prefix $(NODE)/runtime --channel conda-forge nodejs=22
 	cp $< $(NODE)
 	cd $(NODE) && npm install --ignore-scripts --no-audit --no-fund --no-package-lock
+	touch $@
+
+# Unpacked, and not installed: it is only files to deploy.
+$(DEBIAN)/ready:
+	mkdir -p $(DEBIAN)
+	cd $(DEBIAN) && apt-get download --quiet wordpress && dpkg-deb --extract wordpress_*.deb .
 	touch $@
 
 $(SDK)/ready: tests/real/requirements.txt

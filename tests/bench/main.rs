@@ -6,6 +6,8 @@ mod calls;
 mod code;
 mod corpus;
 mod cwtools;
+mod deploy;
+mod many_packs;
 mod measure;
 mod memory;
 mod ranking;
@@ -16,12 +18,14 @@ mod workspace;
 fn main() {
     let chosen: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 7] = [
+    let sections: [(&str, fn()); 9] = [
         ("start-up", start_up::run),
         ("calls", calls::run),
         ("workspace", workspace::run),
         ("memory", memory::run),
         ("ranking", ranking::run),
+        ("deploy", deploy::run),
+        ("many-packs", many_packs::run),
         ("code", code::run),
         ("cwtools", cwtools::run),
     ];

@@ -21,7 +21,7 @@ pub(crate) fn start(command: Command) -> (f64, Client) {
 }
 
 /// The median start-up, and the last start's idle memory and list size.
-fn measure(rounds: usize, mut command: impl FnMut() -> Command) -> [f64; 3] {
+pub(crate) fn measure(rounds: usize, mut command: impl FnMut() -> Command) -> [f64; 3] {
     let time = median((0..rounds).map(|_| start(command()).0));
     let (_, client) = start(command());
     sleep(Duration::from_secs(1));

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 pub(crate) use serde_json::{Value, json};
-pub(crate) use trw_harness::{Client, Link, succeed};
+pub(crate) use trw_harness::{Client, Link, MockAnswer, MockServer, succeed};
 use trw_harness::{Scratch, build_test_packs};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_trw-mcp");
@@ -37,7 +37,9 @@ static TEST_PACKS: LazyLock<PathBuf> =
 static COMPILED: LazyLock<Vec<(std::ffi::OsString, Vec<u8>)>> = LazyLock::new(|| {
     let project = Project(Scratch::default());
     succeed(project.trw().args(["pack", "lock"]));
-    project.add_pack("unruly");
+    for name in ["unruly", "planner", "reacher"] {
+        project.add_pack(name);
+    }
     let files = files_under(&project.cache().join("compiled"));
     files.iter().map(|file| (file.file_name().unwrap().into(), fs::read(file).unwrap())).collect()
 });
@@ -131,6 +133,27 @@ impl Project {
         self.start_with(|command| _ = command.env(name, value))
     }
 
+    /// A client that has `trw_apply`, and a deploy run open.
+    pub(crate) fn start_writer(&self) -> Client {
+        let mut client = self.start_with(|command| _ = command.args(["--allow-writes", "build"]));
+        init(&mut client, "deploy");
+        client
+    }
+
+    /// The exit status of `trw-mcp call --json`, and what it printed.
+    #[track_caller]
+    pub(crate) fn call(&self, words: &[&str]) -> (i32, Value) {
+        let output = self.trw().args(["call", "--json"]).args(words).output().unwrap();
+        (
+            output.status.code().unwrap(),
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}")),
+        )
+    }
+
+    pub(crate) fn set(&self, key: &str, value: &str) {
+        succeed(self.trw().args(["config", "set", key, value]));
+    }
+
     /// A new client with a run open, and that run's id.
     pub(crate) fn start_run(&self, task_type: &str) -> (Client, String) {
         let mut client = self.start();
@@ -205,6 +228,18 @@ pub(crate) fn recall_with(client: &mut Client, arguments: Value) -> Vec<String> 
 #[track_caller]
 pub(crate) fn recall(client: &mut Client, query: &str) -> Vec<String> {
     recall_with(client, json!({"query": query}))
+}
+
+/// The arguments with which `trw_apply` applies the plan that this call makes.
+#[track_caller]
+pub(crate) fn plan(client: &mut Client, tool: &str, arguments: Value) -> Value {
+    json!({"plan": text(&client.ok(tool, arguments)["plan"])})
+}
+
+#[track_caller]
+pub(crate) fn plan_and_apply(client: &mut Client, tool: &str, arguments: Value) -> Value {
+    let plan = plan(client, tool, arguments);
+    client.ok("trw_apply", plan)
 }
 
 pub(crate) fn unlock(client: &mut Client, tool: &str) -> Value {

@@ -2,6 +2,9 @@
 //! `TRW_SAMPLES` names the folder that holds `project-0.62/` and `transcript-0.62.jsonl`.
 
 mod cwtools;
+mod deploy;
+mod registry;
+mod scaffolds;
 
 use std::fs;
 use std::path::PathBuf;

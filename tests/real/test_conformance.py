@@ -16,7 +16,17 @@ IN_BOTH = [
     "tools-call-simple-text",
     "tools-call-error",
     "tools-call-with-progress",
+    "tools-call-image",
+    "tools-call-audio",
+    "tools-call-embedded-resource",
+    "tools-call-mixed-content",
+    "prompts-list",
+    "prompts-get-simple",
+    "prompts-get-with-args",
+    "prompts-get-with-image",
     "resources-list",
+    "resources-read-text",
+    "resources-read-binary",
     "server-sse-multiple-streams",
     "dns-rebinding-protection",
 ]
@@ -30,9 +40,8 @@ SCENARIOS = {
         "sep-2164-resource-not-found",
     ],
 }
-# These need prompts, or a tool that asks something of the client. The server offers neither.
+# These need a tool that asks something of the client, and the server has none.
 INAPPLICABLE = {
-    "sep-2549-prompts-list-caching-hints",
     "sep-2575-server-rejects-undeclared-capability",
     "sep-2575-missing-capability-http-400",
     "sep-2575-http-server-no-independent-requests-on-stream",

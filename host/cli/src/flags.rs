@@ -74,13 +74,14 @@ pub(crate) fn given(
     let values = flagged(schema).into_iter().filter_map(|(name, property, flag)| {
         let texts: Vec<_> =
             matches.try_get_many::<String>(&format!("{id_prefix}{name}")).ok()??.collect();
-        let parsed = || serde_json::from_str::<Value>(texts[0]).ok();
-        let value = match property["type"].as_str() {
-            Some("array") => parsed()
-                .filter(|list| list.is_array() && texts.len() == 1)
-                .unwrap_or_else(|| serde_json::json!(texts)),
-            Some(_) => texts[0].as_str().into(),
-            None => parsed().unwrap_or_else(|| texts[0].as_str().into()),
+        let parsed = |text: &str| serde_json::from_str::<Value>(text).ok();
+        let value_of = |schema: &Value, text: &str| {
+            parsed(text).filter(|_| schema.get("type").is_none()).unwrap_or_else(|| text.into())
+        };
+        let value = match parsed(texts[0]) {
+            _ if property["type"] != "array" => value_of(property, texts[0]),
+            Some(list) if list.is_array() && texts.len() == 1 => list,
+            _ => texts.iter().map(|text| value_of(&property["items"], text)).collect(),
         };
         Some((name.clone(), flag, value))
     });

@@ -38,7 +38,7 @@ pub(crate) struct Call {
     #[arg(short, long, global = true)]
     yes: bool,
     /// Show a plan and apply nothing; a tool that records is refused
-    #[arg(long, global = true)]
+    #[arg(id = "dry run of a call", long = "dry-run", global = true)]
     dry_run: bool,
     #[arg(skip)]
     pub(crate) tool: String,

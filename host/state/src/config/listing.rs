@@ -79,6 +79,11 @@ fn normal_form(setting: &Setting) -> Option<Value> {
         Setting::TaskPacks(_, packs) => json!(packs),
         Setting::PackEnabled(_, is_on) | Setting::BackupBeforePush(is_on) => json!(is_on),
         Setting::Shared(_, value) => value.clone(),
+        Setting::PackMemory(_, mb) => json!(mb),
+        Setting::PackTimeout(_, number)
+        | Setting::PinTtlHours(number)
+        | Setting::StalenessHours(number)
+        | Setting::StalenessGraceHours(number) => serde_json::from_str(&number.to_string()).ok()?,
         _ => return None,
     })
 }
