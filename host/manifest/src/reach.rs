@@ -14,6 +14,9 @@ pub struct Dir {
     /// folder for the settings of applications.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub defaults: Vec<String>,
+    /// If the setting names a file, nothing is opened and the pack is left to say what is wrong.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tolerates_file: bool,
 }
 
 /// Requests that a pack may send: over HTTPS, or over plain HTTP to loopback.
@@ -64,7 +67,7 @@ fn host_flaw(host: &str) -> Option<String> {
 
 impl Dir {
     pub fn new(setting: &str, defaults: &[&str]) -> Self {
-        Self { setting: setting.to_owned(), defaults: owned(defaults) }
+        Self { setting: setting.to_owned(), defaults: owned(defaults), tolerates_file: false }
     }
 }
 

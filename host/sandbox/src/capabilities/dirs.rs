@@ -34,7 +34,12 @@ pub(super) fn mounts(manifest: &Manifest, call: &Call) -> Result<Vec<Mount>, Fau
             None => mounts.extend(dir.defaults.iter().filter_map(|path| mount(path).ok())),
             Some(value) => {
                 let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-                for path in values.iter().filter_map(Value::as_str) {
+                let is_tolerated = |path: &str| {
+                    dir.tolerates_file && base(call).join(call.launch.user.expand(path)).is_file()
+                };
+                for path in
+                    values.iter().filter_map(Value::as_str).filter(|path| !is_tolerated(path))
+                {
                     mounts.push(mount(path)?);
                 }
             }
@@ -43,11 +48,15 @@ pub(super) fn mounts(manifest: &Manifest, call: &Call) -> Result<Vec<Mount>, Fau
     Ok(mounts)
 }
 
+/// A relative path begins at the workspace.
+fn base(call: &Call) -> &Path {
+    call.project.as_ref().map_or(Path::new("."), |project| project.folder().root())
+}
+
 impl Mount {
-    /// A relative path begins at the workspace.
     fn new(setting: &str, path: &str, call: &Call) -> Result<Self, Fault> {
         let path = call.launch.user.expand(path);
-        let base = call.project.as_ref().map_or(Path::new("."), |project| project.folder().root());
+        let base = base(call);
         let named = Self {
             setting: setting.to_owned(),
             folder: base.join(&path),

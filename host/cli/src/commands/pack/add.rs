@@ -62,6 +62,7 @@ impl Add {
                 Capability::Dirs(vec![Dir {
                     setting: "dirs".into(),
                     defaults: self.allow_dir.clone(),
+                    tolerates_file: false,
                 }]),
             ),
             (&self.secret.len(), Capability::Secrets(self.secret.clone())),
