@@ -38,6 +38,12 @@ fn setting_a_key_changes_its_line_alone() {
     let block = "# top\nenvironments:\n    # about staging\n    staging:   # beside\n        stage: live  # careful\n        path: '/srv'\n\n# end\n";
     let cases = [
         (
+            "deny_tools:\n  # why\n  - trw_learn # ours\n",
+            "deny_tools",
+            "[trw_review]",
+            "# why\n# ours\ndeny_tools: [trw_review]\n".into(),
+        ),
+        (
             "",
             "environments.a.path",
             "x # y: z",
@@ -88,11 +94,17 @@ fn setting_a_key_changes_its_line_alone() {
 #[test]
 fn a_bad_key_or_value_is_refused_and_the_file_stays() {
     let project = Project::with_config("pin_ttl_hours: 1\n");
+    project.write(
+        project.home.join(".trw/config.yaml"),
+        "environments: {mine: {ssh: host, path: /srv}}",
+    );
     for (key, value, expected) in [
         ("pin_ttl_hours", "soon", "expected a number"),
         ("review_gate_mod", "block", "did you mean review_gate_mode"),
         ("environments.a.stage", "prod", "expected one of"),
         ("environments.a.ssh", "-oProxyCommand=x", "expected user@host"),
+        ("environments.a.commands.b.run", "['dump -phunter2']", "an item of its own"),
+        ("environments.mine.path", "/x", "would replace all of it"),
         ("platform_api_key", "secret", "not used"),
         ("task_root", "docs", "means nothing here"),
         ("a..b", "1", "is not a key"),

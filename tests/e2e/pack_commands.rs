@@ -107,6 +107,7 @@ fn bad_input_is_refused_by_name_and_leaves_lock_and_server_as_they_were() {
         "/short" => MockAnswer::new(200, "\0asm").header("content-length", 5000),
         "/huge" => MockAnswer::new(200, "").header("content-length", 1_u64 << 40),
         "/downgrade" => MockAnswer::new(302, "").header("location", "ftp://localhost/x.wasm"),
+        "/echo?private_token=x" => MockAnswer::new(200, bytes_of("echo")),
         "/page" => MockAnswer::new(200, "<html>Sign in</html>"),
         _ => MockAnswer::new(404, ""),
     });
@@ -140,6 +141,8 @@ fn bad_input_is_refused_by_name_and_leaves_lock_and_server_as_they_were() {
         (&[&server.url("/huge")], "256 MiB"),
         (&[&server.url("/page")], "not WebAssembly"),
         (&[&server.url("/downgrade")], "only HTTPS"),
+        (&[&server.url("/echo?private_token=x")], "hold a credential"),
+        (&["example.com/a/b:1"], "write oci://"),
         (&["oci://localhost"], "oci://HOST/REPOSITORY"),
     ] {
         assert_mentions(&refused(pack(&project, &["add", "--yes"]).args(words)), expected);
@@ -191,4 +194,46 @@ fn pack_test_runs_each_example_in_the_sandbox_and_names_what_differs() {
         "2 of 3 examples failed",
     );
     assert!(!project.project.join(".trw").exists());
+}
+
+#[test]
+fn nothing_of_a_clone_is_built_or_let_out_of_the_workspace_unasked() {
+    let project = Project::new();
+    project.write("x.wasm", bytes_of("reacher"));
+    project.write(
+        "examples.json",
+        r#"[{"tool": "reach", "arguments": {"act": "dirs"}, "settings": {"library": ["/"]}}]"#,
+    );
+    assert_mentions(&refused(&mut pack(&project, &["test", "x.wasm"])), "--yes");
+    succeed(&mut pack(&project, &["add", "--yes", "x.wasm"]));
+    fs::remove_file(project.project.join("x.wasm")).unwrap();
+    project.write("x.wasm/package.json", "{}");
+    assert_mentions(&refused(&mut pack(&project, &["inspect", "x.wasm"])), "--yes");
+    assert_mentions(&refused(&mut pack(&project, &["update"])), "not a regular file");
+
+    project.add_pack("echo");
+    project.write("test_pack_echo.wasm", bytes_of("echo"));
+    assert_mentions(&refused(&mut pack(&project, &["update", "echo"])), "far from the project");
+}
+
+#[test]
+fn a_place_that_a_registry_redirects_to_cannot_ask_for_the_password() {
+    let elsewhere = MockServer::start(|heard| {
+        MockAnswer::new(401, "").header(
+            "www-authenticate",
+            format!(r#"Bearer realm="http://{}/token""#, heard.headers["host"]),
+        )
+    });
+    let target = elsewhere.url("/blob");
+    let registry = MockServer::start(move |_| MockAnswer::new(307, "").header("location", &target));
+    let project = Project::new();
+    project.write(
+        project.home.join(".docker/config.json"),
+        json!({"auths": {&registry.address: {"auth": "YTpi"}}}).to_string(),
+    );
+    assert_mentions(
+        &refused(&mut pack(&project, &["inspect", &format!("oci://{}/a:1.0.0", registry.address)])),
+        "401",
+    );
+    assert_eq!(Vec::from_iter(elsewhere.heard().into_iter().map(|heard| heard.path)), ["/blob"]);
 }

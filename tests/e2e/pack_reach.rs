@@ -57,7 +57,9 @@ fn a_pack_reads_only_the_folders_that_were_named_and_writes_none() {
     assert_eq!(project.read("../named/a.txt"), "text");
 
     project.link("inside", "../named");
-    for folder in ["inside", "../missing"] {
+    project.link("itself", ".");
+    project.write(".trw/credentials.yaml", "test_key: x");
+    for folder in ["inside", "src/../inside", "itself/src", "../missing", ".", ".."] {
         project.set("packs.reacher.settings.library", folder);
         client.fails("invalid_settings", "reach", order("dirs", ""));
     }
@@ -150,4 +152,27 @@ fn trw_call_is_open_world_only_while_a_pack_can_reach_beyond_this_machine() {
     assert!(open_world().is_empty());
     project.set("packs.reacher.settings.backend", "https://example.com");
     assert_eq!(open_world(), ["trw_call", "reach"]);
+}
+
+#[test]
+fn a_secret_stays_under_its_urls_path_and_comes_back_neither_whole_nor_in_part() {
+    let backend =
+        MockServer::start(|heard| match heard.path.strip_prefix("/team/").map(str::parse) {
+            Some(Ok(padding)) => MockAnswer::new(302, "")
+                .header("location", format!("/{}{KEY}", "x".repeat(padding))),
+            Some(Err(_)) => MockAnswer::new(200, "").header("content-encoding", "gzip"),
+            None => MockAnswer::new(200, ""),
+        });
+    let (_project, mut client) =
+        with_reacher(json!({"backend": backend.url("/team/"), "mirror": backend.url("/other")}));
+    client.ok("reach", order("GET", backend.url("/other/x")));
+    assert!(!backend.heard()[0].headers.contains_key("authorization"));
+    for path in (180..400).step_by(5).map(|padding| padding.to_string()).chain(["zipped".into()]) {
+        let refusal = client.fails(
+            "access_denied",
+            "reach",
+            order("GET", backend.url(&format!("/team/{path}"))),
+        );
+        assert!(!refusal.to_string().contains(&KEY[..3]), "{refusal}");
+    }
 }

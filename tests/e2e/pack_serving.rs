@@ -82,13 +82,18 @@ fn a_rebuilt_pack_is_taken_up_while_a_call_in_flight_finishes() {
 }
 
 #[test]
-fn a_served_file_that_is_broken_fails_its_calls_until_it_is_built_again() {
+fn a_served_file_that_is_broken_or_asks_for_more_fails_its_calls_until_it_is_built_again() {
     let project = Project::new();
     let whole = fs::read(test_pack("unruly")).unwrap();
     project.write("x.wasm", &whole);
     let mut client = serving(&project, &["--pack", "./x.wasm"]);
     project.write("x.wasm", &whole[..1000]);
     assert_mentions(&client.fails("pack_failed", "unruly", json!({"act": "count"})), "cut short");
+    project.write("x.wasm", fs::read(test_pack("reacher")).unwrap());
+    assert_mentions(
+        &client.fails("pack_failed", "unruly", json!({"act": "count"})),
+        "only once the user restarts",
+    );
     project.write("x.wasm", &whole);
     assert_eq!(unruly(&mut client, "count", ""), 1);
 }

@@ -66,6 +66,7 @@ fn it_gets_only_the_folders_and_hosts_that_the_operator_names() {
     let mut client =
         with_plain(&project, &["--allow-dir", "data", "--allow-host", &server.address]);
     assert_eq!(client.ok("read_file", read)["result"], "text");
+    assert_eq!(client.ok("read_file", json!({"path": "data/a.txt"}))["result"], "text");
     assert_eq!(client.ok("fetch_status", fetch)["result"], 204);
     client.fails(
         "tool_failed",

@@ -9,6 +9,7 @@ environments:
   local: {path: site, commands: {build: {run: [sh, -c, 'sh site/build.sh']}}}
   public: {stage: live, path: site/public}
   staging: {stage: build, path: ../staging}
+  workspace: {path: ../named-so}
   twin: {stage: build, path: ../prod/.}
   prod:
     path: ../prod
@@ -207,9 +208,13 @@ fn a_write_to_live_is_found_among_local_steps_and_reading_from_live_is_allowed()
     let copy =
         |from, to| json!({"step": "copy_files", "from": from, "to": to, "files": ["index.html"]});
     let run = |command| json!({"step": "run", "environment": "prod", "command": command});
-    for hidden in
-        [copy("local", "prod"), copy("local", "twin"), run("wipe"), write("site/public/index.html")]
-    {
+    for hidden in [
+        copy("local", "prod"),
+        copy("local", "twin"),
+        copy("local", "workspace"),
+        run("wipe"),
+        write("site/public/index.html"),
+    ] {
         let planned = client.ok("plan_steps", steps([write("a.txt"), hidden, write("b.txt")]));
         assert_eq!(planned["envelope"]["protected"]["code"], "stage_protected");
         let refusal =

@@ -65,7 +65,7 @@ impl Rig {
 
     /// Each file, link and folder with its permissions and content, by programs that are not ours.
     fn picture(&self, folder: impl AsRef<OsStr>) -> Vec<String> {
-        let script = r#"cd "$0" && find . -mindepth 1 -printf '%y %m %p %l\0' && find . -type f -exec sha256sum --zero {} +"#;
+        let script = r#"cd "$0" && find . -mindepth 1 -printf '%y %m %U:%G %p %l\0' && find . -type f -exec sha256sum --zero {} +"#;
         let output = self.scratch.command("sh").args(["-c", script]).arg(folder).output().unwrap();
         let mut lines: Vec<_> = String::from_utf8_lossy(&output.stdout)
             .split_terminator('\0')
@@ -345,4 +345,55 @@ fn ssh_asking_for_a_password_is_an_error_with_advice_and_a_person_gets_a_shell()
         doctor["environments"][0]["problems"].to_string().contains("Permission denied"),
         "{doctor}"
     );
+}
+
+#[test]
+fn a_push_and_its_rollback_keep_owners_groups_and_the_permissions_of_folders() {
+    for over_ssh in [true, false] {
+        let mut rig = Rig::new(Scratch::default(), json!({}), json!({}));
+        if !over_ssh {
+            rig.set(
+                "environments.staging",
+                &json!({"stage": "build", "path": rig.staging()}).to_string(),
+            );
+        }
+        rig.scratch.write("site/index.php", "new");
+        for path in ["index.php", "private/a.php"] {
+            rig.scratch.write(rig.staging().join(path), "old");
+        }
+        // Root can give any group, and another user the last of their own.
+        let script = r#"chmod 640 index.php && chmod 2750 private && { chown -R 12:33 * || chgrp -R "$(id -G | sed 's/.* //')" *; }"#;
+        succeed(rig.scratch.command("sh").args(["-c", script]).current_dir(rig.staging()));
+        let before = rig.picture(rig.staging());
+        rig.apply("deploy_push", "staging");
+        let index = |picture: &[String]| {
+            picture
+                .iter()
+                .find(|line| line.starts_with("f ") && line.contains("index.php"))
+                .cloned()
+        };
+        assert_eq!(index(&rig.picture(rig.staging())), index(&before));
+        rig.apply("deploy_rollback", "staging");
+        assert_eq!(rig.picture(rig.staging()), before);
+    }
+}
+
+#[test]
+fn a_live_folder_is_known_under_any_spelling_of_its_path() {
+    let mut rig = Rig::new(Scratch::default(), json!({}), json!({}));
+    rig.scratch.write("site/index.php", "new");
+    rig.scratch.write("../home/www/shop/cart.php", "live");
+    rig.set("environments.staging.path", "~/www");
+    rig.set("environments.prod.path", rig.scratch.home.join("www/shop").to_str().unwrap());
+    rig.sshd.before_each_command("cd");
+    rig.apply("deploy_push", "staging");
+    assert_eq!(
+        [rig.scratch.read("../home/www/index.php"), rig.scratch.read("../home/www/shop/cart.php")],
+        ["new", "live"]
+    );
+
+    std::os::unix::fs::symlink("www/shop", rig.scratch.home.join("current")).unwrap();
+    rig.set("environments.staging.path", "current");
+    let plan = rig.plan("deploy_push", "staging");
+    rig.client.fails("stage_protected", "trw_apply", plan);
 }

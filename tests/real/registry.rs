@@ -113,6 +113,10 @@ fn a_pack_is_pushed_added_by_range_updated_and_restored_in_a_clone() {
         refusal(&mut trw(&user, &["pack", "add", "--yes", &format!("{repository}@^3")]))
             .contains("its tags are")
     );
+    assert!(
+        succeed(&mut trw(&user, &["pack", "add", "--yes", &format!("{repository}@1.0.0")]))
+            .contains("Pack raw 1.0.0")
+    );
     succeed(&mut trw(&user, &["pack", "add", "--yes", &range]));
     assert_eq!(
         [&pinned(&user)["manifest"]["version"], &pinned(&user)["origin"]["requirement"]],

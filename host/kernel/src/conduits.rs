@@ -86,10 +86,25 @@ impl Context {
         Ok(Arc::new(Sites::new(project.folder().root(), &self.kernel.launch.user, config)?))
     }
 
+    /// A layer replaces an environment whole, so one member in the project would cost the user's the rest.
+    pub(crate) fn check_hides_nothing(&self, key: &str) -> Result<()> {
+        let is_member_of = |whole: &str| {
+            whole.starts_with("environments.")
+                && key.strip_prefix(whole).is_some_and(|rest| rest.starts_with('.'))
+        };
+        match self.view.config().entries().filter(|(whole, _)| is_member_of(whole)).collect::<Vec<_>>()[..] {
+            [(whole, entry)] if entry.place.is_the_users() => Err(Failure::invalid_arguments(format!(
+                "{whole} is defined in {}, and one member of it in the project would replace all of it.", entry.place
+            )).step("Set it there, with `trw-mcp config set --user`, or set the whole environment.")),
+            _ => Ok(()),
+        }
+    }
+
     /// Trust is carried over by the very texts that were read and written, so an edit from
     /// elsewhere at the same moment gains none.
     pub(crate) fn set_config(&self, key: &str, value: &Value) -> Result<bool> {
         let project = self.project()?;
+        self.check_hides_nothing(key)?;
         let edit = project.set_config(key, value)?;
         let (lock, no_packs, bundled) =
             (project.lock_file(), Lock::default(), self.kernel.bundled_manifests());

@@ -51,6 +51,7 @@ impl Settings {
         let settings = self.0.get(pack).cloned().unwrap_or_else(|| Ok(Object::new()));
         settings.map_err(|key| {
             Failure::needs_trust(format!("The pack {pack} would use {key} of the project's config"))
+                .step("Or they give it in ~/.trw/config.yaml, or as a flag of --pack: the only ways for a file that --pack names.")
         })
     }
 

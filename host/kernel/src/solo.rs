@@ -115,6 +115,16 @@ impl Kernel {
             manifest_of(&self.sandbox, wasm.clone(), PlainChoices::named_after(&stem)).await;
         let (manifest, _) = manifest
             .map_err(|reason| Failure::pack_failed(format!("{} {reason}", file.display())))?;
+        // Whoever can write the file would otherwise gain what the person who started it never saw.
+        let old = self.solo.as_ref().and_then(Served::loaded);
+        if let Some(more) =
+            old.and_then(|old| manifest.widenings(old.manifest()).into_iter().next())
+        {
+            return Err(Failure::pack_failed(format!(
+                "{} now asks for {more}, which it gets only once the user restarts the server.",
+                file.display()
+            )));
+        }
         Ok(Pack::new(self.sandbox.clone(), manifest, Code::Described(wasm)))
     }
 }

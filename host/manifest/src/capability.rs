@@ -89,6 +89,10 @@ impl Capability {
         self.writes_to_run() || *self == Self::Memory(Access::Write)
     }
 
+    pub fn leaves_the_workspace(&self) -> bool {
+        matches!(self, Self::Dirs(_) | Self::Http(_) | Self::Secrets(_) | Self::LocalService(_))
+    }
+
     pub fn writes_to_run(&self) -> bool {
         matches!(self, Self::Run(Access::Write) | Self::Evidence(_))
     }

@@ -18,7 +18,7 @@ pub use lock::{Lock, LockError, LockedPack, Origin};
 pub use manifest::{Effect, Limits, Manifest, PromptSpec, ResourceSpec, ToolSpec};
 pub use names::{BadName, PackName, Sha256, TaskType, ToolName};
 pub use plan::{Plan, PlanScope, Step};
-pub use reach::{Dir, Route, Secret};
+pub use reach::{Dir, Route, Secret, is_made_of};
 pub use schema::input_schema;
 
 /// A JSON object, with its members in the order written.

@@ -96,6 +96,17 @@ impl Manifest {
         self.capabilities.iter().any(|held| held.covers(wanted))
     }
 
+    /// In words, what it may do and `old` might not.
+    pub fn widenings(&self, old: &Self) -> Vec<String> {
+        let capabilities = self.capabilities.iter().filter(|wanted| !old.declares(wanted));
+        let Limits { memory_mb, timeout_seconds } = self.limits;
+        let is_raised =
+            memory_mb > old.limits.memory_mb || timeout_seconds > old.limits.timeout_seconds;
+        let limits =
+            is_raised.then(|| format!("limits of {memory_mb} MiB and {timeout_seconds} s"));
+        capabilities.map(|wanted| format!("the capability {wanted}")).chain(limits).collect()
+    }
+
     fn parts<'a, T: 'a>(
         &'a self,
         of: fn(&Capability) -> Option<&[T]>,

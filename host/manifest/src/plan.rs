@@ -12,7 +12,7 @@ pub struct Plan {
     pub summary: String,
     /// None means that there is nothing to do.
     pub steps: Vec<Step>,
-    /// What to do to undo it, as said after it was applied or has failed.
+    /// What to do to undo it, as said after it was applied or has failed. `{entry}` stands for its number in the journal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undo: Option<String>,
     /// Further keys of the tool's result.

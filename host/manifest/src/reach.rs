@@ -50,16 +50,21 @@ fn owned(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| (*text).to_owned()).collect()
 }
 
-fn is_made_of(text: &str, others: &str) -> bool {
+/// Whether it has only ASCII letters, digits and `others`, and is not empty.
+pub fn is_made_of(text: &str, others: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
 }
 
 fn host_flaw(host: &str) -> Option<String> {
-    let is_good = match host.strip_prefix("*.") {
-        // `*.com` would be most of the web.
-        Some(domain) => domain.contains('.') && is_made_of(domain, ".-:"),
-        None => is_made_of(host.strip_prefix('$').unwrap_or(host), ".-_:[]"),
-    };
+    let (name, port) =
+        host.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).unwrap_or((host, "443"));
+    let is_good = port.parse::<u16>().is_ok()
+        && name.split('.').all(|label| !label.is_empty())
+        && match name.strip_prefix("*.") {
+            // `*.com` would be most of the web.
+            Some(domain) => domain.contains('.') && is_made_of(domain, ".-"),
+            None => is_made_of(name.strip_prefix('$').unwrap_or(name), ".-_:[]"),
+        };
     (!is_good).then(|| {
         format!("{host:?} is not a host; write api.example.com, *.example.com or $setting")
     })
@@ -109,7 +114,11 @@ impl Secret {
 impl fmt::Display for Dir {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "what the setting {} names", self.setting)?;
-        self.defaults.iter().try_for_each(|folder| write!(f, ", else {folder}"))
+        if self.defaults.is_empty() {
+            Ok(())
+        } else {
+            write!(f, ", else {}", self.defaults.join(" and "))
+        }
     }
 }
 

@@ -27,15 +27,29 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
         .tls_config(tls.build())
         .max_redirects(0)
         .http_status_as_error(false)
-        .timeout_connect(Some(CONNECTING))
         .user_agent(concat!("trw-mcp/", env!("CARGO_PKG_VERSION")))
         .build()
         .new_agent()
 });
 
+/// How long an exchange may take.
+#[derive(Debug, Clone, Copy)]
+pub struct Patience {
+    pub whole: Duration,
+    /// For connecting, and again for the start of the answer.
+    pub first_byte: Option<Duration>,
+}
+
+impl From<Duration> for Patience {
+    fn from(whole: Duration) -> Self {
+        Self { whole, first_byte: None }
+    }
+}
+
 /// A body that is still to be read.
 pub struct Received {
-    url: Url,
+    /// Where the last redirect led.
+    pub url: Url,
     body: ureq::Body,
 }
 
@@ -76,26 +90,27 @@ pub fn is_loopback(url: &Url) -> bool {
 
 pub(crate) fn checked_url(text: &str) -> Result<Url, Error> {
     let url = Url::parse(text)
-        .map_err(|error| Error::Refused(format!("{text:.200} is not a URL: {error}")))?;
+        .map_err(|error| Error::Refused(format!("{text} is not a URL: {error}")))?;
     if !url.username().is_empty() || url.password().is_some() {
         return Err(Error::Refused("a URL must not hold a user name or a password".into()));
     }
     match url.scheme() {
         "https" => Ok(url),
         "http" if is_loopback(&url) => Ok(url),
-        _ => Err(Error::Refused(format!(
-            "{url:.200} is refused: only HTTPS is used, except on loopback"
-        ))),
+        _ => {
+            Err(Error::Refused(format!("{url} is refused: only HTTPS is used, except on loopback")))
+        }
     }
 }
 
 /// `admit` sees each request before it goes, and may add headers to that one alone.
 pub fn exchange(
     request: Request<&[u8]>,
-    timeout: Duration,
+    patience: impl Into<Patience>,
     admit: impl Fn(&Method, &Url, &mut HeaderMap) -> Result<(), Error>,
 ) -> Result<Response<Received>, Error> {
     let (mut head, mut body) = request.into_parts();
+    let patience = patience.into();
     let (mut url, started) = (checked_url(&head.uri.to_string())?, Instant::now());
     // They follow from the URL and the body. Another `Host` could reach a neighbour of a listed host.
     head.headers.remove(HOST);
@@ -103,9 +118,14 @@ pub fn exchange(
     for _ in 0..=MAX_REDIRECTS {
         let mut headers = head.headers.clone();
         admit(&head.method, &url, &mut headers)?;
-        let response =
-            send(&head.method, &url, headers, body, timeout.saturating_sub(started.elapsed()))
-                .map_err(|cause| Error::of(&url, cause))?;
+        let response = send(
+            &head.method,
+            &url,
+            headers,
+            body,
+            Patience { whole: patience.whole.saturating_sub(started.elapsed()), ..patience },
+        )
+        .map_err(|cause| Error::of(&url, cause))?;
         let status = response.status();
         let target =
             response.headers().get(LOCATION).and_then(|to| url.join(to.to_str().ok()?).ok());
@@ -139,11 +159,15 @@ fn send(
     url: &Url,
     headers: HeaderMap,
     body: &[u8],
-    timeout: Duration,
+    Patience { whole, first_byte }: Patience,
 ) -> Result<Response<ureq::Body>, ureq::Error> {
     let mut request = Request::builder().method(method).uri(url.as_str()).body(())?;
     *request.headers_mut() = headers;
-    let config = AGENT.configure_request(request).timeout_global(Some(timeout));
+    let config = AGENT
+        .configure_request(request)
+        .timeout_global(Some(whole))
+        .timeout_connect(first_byte.or(Some(CONNECTING)))
+        .timeout_recv_response(first_byte);
     // A proxy would see what goes to loopback in the clear.
     let request = if is_loopback(url) { config.proxy(None) } else { config }.build();
     let takes_none =

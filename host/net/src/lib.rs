@@ -4,7 +4,7 @@
 mod exchange;
 mod policy;
 
-pub use exchange::{Received, exchange, is_loopback};
+pub use exchange::{Patience, Received, exchange, is_loopback};
 pub use policy::Policy;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,14 +1,12 @@
 //! Decides where one pack may send what, and keeps its secrets from it.
 
-use std::time::Duration;
-
-use http::header::{ACCEPT_ENCODING, AUTHORIZATION};
+use http::header::{ACCEPT_ENCODING, AUTHORIZATION, CONTENT_ENCODING, RANGE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response};
 use trw_manifest::{Object, Route, Secret};
 use url::Url;
 
 use crate::exchange::checked_url;
-use crate::{Error, exchange, is_loopback};
+use crate::{Error, Patience, exchange, is_loopback};
 
 #[derive(Default)]
 pub struct Policy {
@@ -56,17 +54,21 @@ impl Site {
             && if self.has_subdomains { is_below() } else { host == own }
     }
 
+    /// What follows the site's own path, if the URL is the site's.
+    fn path_of<'a>(&self, url: &'a Url) -> Option<&'a str> {
+        let path = url.path().strip_prefix(self.url.path().trim_end_matches('/'))?;
+        (self.holds(url) && (path.is_empty() || path.starts_with('/'))).then_some(path)
+    }
+
     fn serves(&self, route: &Route, method: &Method, url: &Url) -> bool {
-        let path = url.path().strip_prefix(self.url.path().trim_end_matches('/'));
         let fits = |path: &str| {
             let is_listed = |listed: &String| {
                 listed.strip_suffix('*').map_or(path == listed, |start| path.starts_with(start))
             };
-            path.starts_with('/') && (route.paths.is_empty() || route.paths.iter().any(is_listed))
+            route.paths.is_empty() || route.paths.iter().any(is_listed)
         };
-        self.holds(url)
-            && route.methods.iter().any(|listed| listed == method.as_str())
-            && path.is_some_and(fits)
+        route.methods.iter().any(|listed| listed == method.as_str())
+            && self.path_of(url).is_some_and(fits)
     }
 }
 
@@ -105,7 +107,7 @@ impl Policy {
             return Ok(origin);
         }
         Err(Error::Refused(format!(
-            "{method} {origin}{:.200} is not among the requests that the pack declares",
+            "{method} {origin}{} is not among the requests that the pack declares",
             url.path()
         )))
     }
@@ -114,14 +116,22 @@ impl Policy {
     pub fn send(
         &self,
         request: Request<&[u8]>,
-        timeout: Duration,
+        patience: impl Into<Patience>,
         limit: u64,
     ) -> Result<Response<Vec<u8>>, Error> {
-        let response = exchange(request, timeout, |method, url, headers| {
+        let response = exchange(request, patience, |method, url, headers| {
             self.allows(method, url.as_str())?;
             self.add_secrets(url, headers)
         });
         let (mut head, body) = response.map_err(|error| self.blanked_error(error))?.into_parts();
+        let has_secret = self.secrets.iter().any(|(site, ..)| site.path_of(&body.url).is_some());
+        if has_secret
+            && head.headers.get(CONTENT_ENCODING).is_some_and(|coding| coding != "identity")
+        {
+            return Err(Error::Refused(
+                "the answer to a request with a secret is compressed".into(),
+            ));
+        }
         let mut body = body.read(limit, drop)?;
         self.blank(&mut body);
         for value in head.headers.values_mut() {
@@ -133,7 +143,9 @@ impl Policy {
     }
 
     fn add_secrets(&self, url: &Url, headers: &mut HeaderMap) -> Result<(), Error> {
-        for (_, secret, value) in self.secrets.iter().filter(|(site, ..)| site.holds(url)) {
+        for (_, secret, value) in
+            self.secrets.iter().filter(|(site, ..)| site.path_of(url).is_some())
+        {
             let (name, value) = match &secret.header {
                 Some(name) => (HeaderName::try_from(name).ok(), value.clone()),
                 None => (Some(AUTHORIZATION), format!("Bearer {value}")),
@@ -146,8 +158,9 @@ impl Policy {
             };
             value.set_sensitive(true);
             headers.insert(name, value);
-            // In a compressed answer it could not be found again.
-            headers.remove(ACCEPT_ENCODING);
+            // In a compressed answer, or in pieces of one, it could not be found again.
+            headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+            headers.remove(RANGE);
         }
         Ok(())
     }
@@ -165,7 +178,7 @@ impl Policy {
         let Error::Refused(why) = error else { return error };
         let mut bytes = why.into_bytes();
         self.blank(&mut bytes);
-        Error::Refused(String::from_utf8_lossy(&bytes).into_owned())
+        Error::Refused(format!("{:.400}", String::from_utf8_lossy(&bytes)))
     }
 }
 

@@ -71,8 +71,10 @@ impl Outfit {
         wasi.stdout(output.clone()).stderr(output.clone());
         wasi.allow_tcp(false).allow_udp(false).allow_blocking_current_thread(true);
         for mount in &self.mounts {
-            wasi.preopened_dir(&mount.folder, &mount.guest_path, FsPerms::ReadOnly)
-                .map_err(|error| mount.refusal(error))?;
+            for name in mount.alias.iter().chain([&mount.guest_path]) {
+                wasi.preopened_dir(&mount.folder, name, FsPerms::ReadOnly)
+                    .map_err(|error| mount.refusal(error))?;
+            }
         }
         if let Some(chance) = self.chance {
             let mut seeds = StdRng::from_seed(chance.seed);

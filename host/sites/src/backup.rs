@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use trw_state::{Folder, Modes};
 
 use crate::filter::{Filter, Rules};
-use crate::listing::{Checksum, Node, Walk};
+use crate::listing::{Node, Walk, folders_of};
 use crate::site::Place;
 use crate::transfer::{Sides, copy};
-use crate::{Error, Result, Site, Transfer, Watch};
+use crate::{Error, Result, Site, Sites, Transfer, Watch};
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -20,6 +20,7 @@ struct Record {
     saved: Vec<String>,
     added: Vec<String>,
     added_folders: Vec<String>,
+    accesses: crate::access::Accesses,
 }
 
 fn record_of(site: &Site) -> String {
@@ -39,13 +40,16 @@ impl Transfer {
             rules: self.rules.clone(),
             saved: self.replaced.clone(),
             added: self.files.iter().filter(|path| !replaced.contains(path)).cloned().collect(),
+            accesses: self.accesses.clone(),
             added_folders: self.new_folders.clone(),
         };
         kept.replace(&record_of(&self.to), &serde_json::to_vec(&record).expect("only strings"))?;
         let folder = kept.absolute(&files_of(&self.to));
         std::fs::create_dir(&folder).map_err(Error::io("make", &folder))?;
         match &self.to.place {
-            Place::Folder(root) => copy(root, &folder, &record.saved, Modes::OfSource, watch),
+            Place::Folder(root) => {
+                copy(root, &folder, &record.saved, (Modes::OfSource, None), watch)
+            }
             Place::Remote(remote) => {
                 remote.download(&folder, &record.saved, watch)?;
                 // This also finds a file that rsync has skipped.
@@ -64,11 +68,12 @@ impl Transfer {
     }
 }
 
-impl Site {
+impl Sites {
     /// Puts back the backup in `kept`, wherever the site now differs from it.
-    pub fn restoration(&self, kept: &Folder, watch: Watch<'_>) -> Result<Transfer> {
+    pub fn restoration(&self, name: &str, kept: &Folder, watch: Watch<'_>) -> Result<Transfer> {
+        let site = self.get(name)?;
         let record = kept
-            .read(&record_of(self), 1 << 30)?
+            .read(&record_of(site), 1 << 30)?
             .and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
         let record = record.ok_or_else(|| {
             Error::Invalid(format!(
@@ -76,15 +81,21 @@ impl Site {
                 kept.root().display()
             ))
         })?;
-        if record.location != self.place.to_string() {
+        if record.location != site.place.to_string() {
             return Err(Error::Invalid(format!(
                 "That backup is of {}, and {} is now {}.",
-                record.location, self.name, self.place
+                record.location, site.name, site.place
             )));
         }
-        let filter = Filter::new(record.rules)?;
-        let (there, checksum): (_, Checksum) = self.list(&filter, watch)?;
-        let root = kept.absolute(&files_of(self));
+        // A folder that has become another environment since is no longer this one's to put back.
+        self.find_neighbours(site, watch)?;
+        let nested = [record.rules.nested, self.nested_in(site)].concat();
+        let is_own = |path: &String| {
+            !folders_of(path).any(|folder| nested.iter().any(|(other, _)| other == folder))
+        };
+        let filter = Filter::new(Rules { nested: nested.clone(), ..record.rules })?;
+        let (there, checksum) = site.list(&filter, watch)?;
+        let root = kept.absolute(&files_of(site));
         let saved = Walk {
             root: &root,
             filter: &filter,
@@ -95,7 +106,7 @@ impl Site {
         .list()?;
         let differs =
             |path: &String| saved.file(path).is_none_or(|node| there.file(path) != Some(node));
-        let files: Vec<_> = record.saved.into_iter().filter(differs).collect();
+        let files: Vec<_> = record.saved.into_iter().filter(is_own).filter(differs).collect();
         let delete: Vec<_> =
             record.added.into_iter().filter(|path| there.file(path).is_some()).collect();
         let folders = record
@@ -105,10 +116,11 @@ impl Site {
             .filter(|path| there.nodes.get(*path) == Some(&Node::Folder));
         let sides = Sides {
             from: (Place::Folder(root), &saved),
-            to: (self, &there),
+            to: (site, &there),
             rules: filter.rules,
             modes: Modes::OfSource,
         };
-        sides.transfer(&files, &delete, folders.collect())
+        let transfer = sides.transfer(&files, &delete, folders.collect())?;
+        Ok(Transfer { wanted: record.accesses, ..transfer })
     }
 }

@@ -57,6 +57,7 @@ impl Sites {
             return Ok(known.clone());
         }
         let site = self.get(name)?;
+        self.find_neighbours(site, watch)?;
         let filter = self.filter(site)?;
         let (local, there) = std::thread::scope(|scope| {
             let local = scope.spawn(|| self.local_files(&filter, Some(Checksum::Xxh128), watch));

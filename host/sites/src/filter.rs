@@ -39,7 +39,7 @@ impl Filter {
         let name = path.rsplit('/').next().unwrap_or_default();
         let fixed = if name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case(".trw") {
             "it is git's or this server's own"
-        } else if if may_be_folder { is_private(&format!("{path}/")) } else { is_private(path) } {
+        } else if self.is_secret(path, may_be_folder) {
             "it may hold a key or a credential"
         } else if configures_a_client(path) {
             "it configures a coding client"
@@ -53,6 +53,25 @@ impl Filter {
                 .map(|glob| format!("exclude has {}", glob.original()));
         };
         Some(fixed.to_owned())
+    }
+
+    /// The operator takes one back by its very name, as in `!certs/public.pem`, and never by a wildcard.
+    fn is_secret(&self, path: &str, is_folder: bool) -> bool {
+        const PUBLIC: [&str; 4] =
+            ["cacert.pem", "ca-bundle.pem", "ca-certificates.pem", "roots.pem"];
+        if is_folder {
+            return is_private(&format!("{path}/"));
+        }
+        let is_named = || {
+            let matched = self.excluded.matched(Path::new(path), false);
+            matched.is_whitelist()
+                && matched
+                    .inner()
+                    .is_some_and(|glob| !glob.original().contains(['*', '?', '[', '{']))
+        };
+        is_private(path)
+            && !PUBLIC.contains(&path.rsplit('/').next().unwrap_or_default())
+            && !is_named()
     }
 
     pub(crate) fn why_link_is_left_out(&self, path: &str) -> Option<String> {
@@ -99,8 +118,16 @@ mod tests {
 
     #[test]
     fn bookkeeping_secrets_nested_sites_and_excluded_paths_are_left_out() {
-        let exclude =
-            ["*.log", "!keep.log", "wp-content/uploads/", "/config.php"].map(String::from).into();
+        let exclude = [
+            "*.log",
+            "!keep.log",
+            "!*.key",
+            "!certs/public.pem",
+            "wp-content/uploads/",
+            "/config.php",
+        ]
+        .map(String::from)
+        .into();
         let filter =
             Filter::new(Rules { exclude, nested: vec![("staging".into(), "nested".into())] })
                 .unwrap();
@@ -109,6 +136,7 @@ mod tests {
             (".trw", true, "server's"),
             (".env.production", false, "key"),
             (".ssh", true, "key"),
+            ("site.key", false, "key"),
             (".mcp.json", false, "client"),
             ("staging", true, "nested"),
             ("a/debug.log", false, "*.log"),
@@ -122,6 +150,8 @@ mod tests {
         }
         for (path, is_folder) in [
             ("keep.log", false),
+            ("certs/public.pem", false),
+            ("vendor/cacert.pem", false),
             ("a/config.php", false),
             ("a/staging", true),
             (".htaccess", false),

@@ -1,12 +1,14 @@
 //! The declared environments: comparing, copying, backing up and running commands, in a folder of
 //! this machine or over the system's ssh and rsync. Who may write where is the kernel's to decide.
 
+mod access;
 mod backup;
 mod commands;
 mod comparison;
 mod examine;
 mod filter;
 mod listing;
+mod overlap;
 mod process;
 mod remote;
 mod remote_listing;

@@ -33,6 +33,8 @@ pub struct Omission {
 pub struct Listing {
     pub(crate) nodes: BTreeMap<String, Node>,
     pub left_out: Vec<Omission>,
+    /// Of a remote folder. Those of this machine are looked up when they are needed.
+    pub(crate) accesses: crate::access::Accesses,
 }
 
 /// The checksums that rsync gives: the first since its version 3.2.

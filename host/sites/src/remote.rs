@@ -3,13 +3,14 @@
 //! File names travel on standard input, ended by NUL. What the remote shell reads is quoted.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde::Serialize;
 use trw_state::Modes;
 use trw_state::config::Environment;
 
+use crate::access::Access;
 use crate::process::{Ended, Job, input};
 use crate::{Error, Result, Watch};
 
@@ -46,10 +47,40 @@ impl Remote {
         })
     }
 
-    /// Equal where two paths can be compared: a relative one depends on the user.
-    pub(crate) fn machine(&self) -> (String, u16) {
-        let host = self.destination.rsplit('@').next().filter(|_| self.path.starts_with('/'));
-        (host.unwrap_or(&self.destination).to_lowercase(), self.port.unwrap_or(22))
+    pub(crate) fn host(&self) -> (String, u16) {
+        (
+            self.destination.rsplit('@').next().unwrap_or_default().to_lowercase(),
+            self.port.unwrap_or(22),
+        )
+    }
+
+    /// For another on the same host. A relative path depends on the user.
+    pub(crate) fn reads_paths_as(&self, other: &Self) -> bool {
+        other.path.starts_with('/') || self.destination == other.destination
+    }
+
+    /// Where each of these folders of our host is, as far as this user can see.
+    pub(crate) fn real_folders(
+        &self,
+        all: &[&Self],
+        watch: Watch<'_>,
+    ) -> Result<Vec<Option<PathBuf>>> {
+        let scripts = all.iter().map(|other| {
+            let user = other.destination.rsplit_once('@').filter(|_| !self.reads_paths_as(other)).map(|(user, _)| user);
+            let name = quoted(&other.folder().file_name().unwrap_or_default().to_string_lossy());
+            let to_be_made = format!("cd {} && printf %s/%s \"$(pwd -P)\" {name}", other.quoted_parent());
+            format!("printf '\\0'; (cd ~{} && if {}; then printf %s \"$(pwd -P)\"; else {to_be_made}; fi); ", user.unwrap_or_default(), other.enter())
+        });
+        let job = Job::new(
+            format!("ssh for {self}"),
+            self.script(&(scripts.collect::<String>() + "true")),
+        );
+        let printed = self.explained(job.run(watch)?)?.printed();
+        let folders = printed
+            .split(|byte| *byte == 0)
+            .skip(1)
+            .map(|folder| str::from_utf8(folder).ok().filter(|folder| folder.starts_with('/')));
+        Ok(folders.map(|folder| folder.map(PathBuf::from)).collect())
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -167,17 +198,39 @@ impl Remote {
         rsync
     }
 
+    /// rsync gives the files as much of `owner` as the remote user may.
     pub(crate) fn upload(
         &self,
         from: &Path,
         files: &[String],
         modes: Modes,
+        owner: Option<(u32, u32)>,
         watch: Watch<'_>,
     ) -> Result<()> {
         let mut rsync =
             self.copying(&format!("mkdir -p {} && {}", self.quoted_folder(), self.enter()), modes);
+        if let Some((user, group)) = owner {
+            rsync.args(["--owner", "--group", &format!("--chown={user}:{group}")]);
+        }
         rsync.args(["--", "./", &self.rsync_root()]).current_dir(from);
         self.with_names("rsync", rsync, files, watch)
+    }
+
+    pub(crate) fn make_folders(
+        &self,
+        folders: &[String],
+        Access { owner: (user, group), mode }: Access,
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        let make = format!(
+            r#"mkdir -p "$@" && {{ chown {user}:{group} "$@" || chgrp {group} "$@"; chmod {mode:o} "$@"; }}"#
+        );
+        self.with_names(
+            "mkdir",
+            self.script(&format!("{} && xargs -0 sh -c {} sh", self.enter(), quoted(&make))),
+            folders,
+            watch,
+        )
     }
 
     pub(crate) fn download(&self, to: &Path, files: &[String], watch: Watch<'_>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Reads what a remote folder holds, from a dry run of rsync that would fetch it into an empty one.
 //! A dry run of the push itself would not say what the files there hold, and so not that they have changed.
 
+use crate::access::Access;
 use crate::filter::Filter;
 use crate::listing::{Checksum, Listing, Node, Omission};
 use crate::process::Job;
@@ -22,9 +23,11 @@ impl Remote {
             self.enter()
         ));
         rsync.args(["--dry-run", "--recursive", "--checksum", "--8-bit-output", "--debug=nstr"]);
+        // Without `--super` it withholds a group that we are not in here.
+        rsync.args(["--owner", "--group", "--numeric-ids", "--super"]);
         // No name holds `//`.
         rsync
-            .arg(format!("--out-format={MARK}%i/%B/%C/%n//%L"))
+            .arg(format!("--out-format={MARK}%i/%U/%G/%B/%C/%n//%L"))
             .env("RSYNC_CHECKSUM_LIST", "xxh128 md5");
         rsync.args(filter.for_rsync().iter().map(|pattern| format!("--filter=- {pattern}")));
         rsync.args(["--", &self.rsync_root(), "./"]).current_dir(empty.path());
@@ -52,7 +55,8 @@ fn parse(printed: &[u8], filter: &Filter) -> Option<(Listing, Checksum)> {
             }
             continue;
         };
-        let [changes, permissions, digest, rest] = entry.splitn(4, '/').collect::<Vec<_>>()[..]
+        let [changes, user, group, permissions, digest, rest] =
+            entry.splitn(6, '/').collect::<Vec<_>>()[..]
         else {
             return None;
         };
@@ -76,6 +80,9 @@ fn parse(printed: &[u8], filter: &Filter) -> Option<(Listing, Checksum)> {
         if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
             return None;
         }
+        listing.accesses.extend(
+            Access::parse(user, group, permissions).map(|access| (path.to_owned(), access)),
+        );
         match why.or_else(|| (line.as_bytes() != bytes).then(|| "its name is not UTF-8".to_owned()))
         {
             Some(why) => listing.left_out.push(Omission { path: path.to_owned(), why }),

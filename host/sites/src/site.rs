@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -38,7 +38,10 @@ fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> std::result::Resul
 /// The environments as one call sees them. Each is compared at most once.
 pub struct Sites {
     pub(crate) workspace: PathBuf,
+    pub(crate) runs_root: PathBuf,
     all: BTreeMap<String, Site>,
+    /// Where remote folders were found to be, with links resolved, by their sites' names.
+    pub(crate) found: Mutex<HashMap<String, PathBuf>>,
     pub(crate) compared: Mutex<HashMap<String, Arc<Comparison>>>,
 }
 
@@ -52,6 +55,8 @@ impl Sites {
         Ok(Self {
             workspace: workspace.to_owned(),
             all: all.collect::<Result<_>>()?,
+            runs_root: workspace.join(&config.runs_root),
+            found: Mutex::default(),
             compared: Mutex::default(),
         })
     }
@@ -69,40 +74,6 @@ impl Sites {
             ))
         })
     }
-
-    /// The site, and any other that is the same folder under another name.
-    pub fn aliases<'a>(&'a self, site: &'a Site) -> impl Iterator<Item = &'a Site> {
-        let is_same = |other: &Site| {
-            site.has_files()
-                && other.has_files()
-                && site.path_to(&other.place).is_some_and(|path| path.is_empty())
-        };
-        self.all().filter(move |other| other.name == site.name || is_same(other))
-    }
-
-    /// The sites within the workspace that hold one of its files.
-    pub fn holding(&self, path: &str) -> impl Iterator<Item = &Site> {
-        let file = self.workspace.join(path);
-        self.all().filter(move |site| {
-            site.folder()
-                .is_ok_and(|root| root.starts_with(&self.workspace) && file.starts_with(root))
-        })
-    }
-
-    /// The folders inside `site` that are another's, as staging often lies inside the live site.
-    pub(crate) fn nested_in(&self, site: &Site) -> Vec<(String, String)> {
-        let others = self
-            .all()
-            .filter(|other| other.has_files())
-            .map(|other| (&other.place, format!("it is the environment {}", other.name)));
-        let workspace = Place::Folder(self.workspace.clone());
-        let places = others.chain([(&workspace, "it is the workspace".to_owned())]);
-        places
-            .filter_map(|(place, why)| {
-                Some((site.path_to(place).filter(|path| !path.is_empty())?, why))
-            })
-            .collect()
-    }
 }
 
 impl Site {
@@ -110,18 +81,8 @@ impl Site {
         let place = match Remote::of(&declared) {
             Some(remote) => Place::Remote(remote),
             None => {
-                let path = user.expand(declared.path.as_deref().unwrap_or("."));
-                let real = resolved(&workspace.join(&path));
-                let claims_inside = path
-                    .components()
-                    .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-                // Trust covers the config, and a pull could turn the folder into a link since.
-                if claims_inside && !real.starts_with(workspace) {
-                    return Err(Error::Invalid(format!(
-                        "The path of {name} leads out of the workspace through a link. If that is meant, write where it leads."
-                    )));
-                }
-                Place::Folder(real)
+                let real = user.locate(workspace, declared.path.as_deref().unwrap_or("."));
+                Place::Folder(real.ok_or_else(|| Error::Invalid(format!("The path of {name} leads through a link in the workspace. If that is meant, write where it leads.")))?)
             }
         };
         let is_local =
@@ -166,18 +127,6 @@ impl Site {
     pub fn location(&self) -> Option<String> {
         self.has_files().then(|| self.place.to_string())
     }
-
-    /// The path from this site's folder to `other`, if that is inside it or the same.
-    fn path_to(&self, other: &Place) -> Option<String> {
-        let path = match (&self.place, other) {
-            (Place::Folder(own), Place::Folder(other)) => other.strip_prefix(own),
-            (Place::Remote(own), Place::Remote(other)) if own.machine() == other.machine() => {
-                other.folder().strip_prefix(own.folder())
-            }
-            _ => return None,
-        };
-        Some(path.ok()?.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
-    }
 }
 
 impl fmt::Display for Place {
@@ -187,12 +136,4 @@ impl fmt::Display for Place {
             Self::Remote(remote) => remote.fmt(f),
         }
     }
-}
-
-/// With the links resolved in as much of it as exists.
-fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => resolved(parent).join(name),
-        _ => path.to_owned(),
-    })
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use trw_state::{Folder, Modes};
 
+use crate::access::{Access, Accesses, batches};
 use crate::filter::Rules;
 use crate::listing::{Listing, Node, folders_of};
 use crate::site::Place;
@@ -26,10 +27,14 @@ pub struct Transfer {
     pub(crate) replaced: Vec<String>,
     pub(crate) new_folders: Vec<String>,
     /// Of each file, on either side.
-    contents: Vec<(Option<Node>, Option<Node>)>,
+    pub(crate) contents: Vec<(Option<Node>, Option<Node>)>,
+    /// Of what it replaces or removes, as that is now.
+    pub(crate) accesses: Accesses,
+    /// For the files that it writes, and the folders that it makes again.
+    pub(crate) wanted: Accesses,
     pub(crate) rules: Rules,
     #[serde(skip)]
-    modes: Modes,
+    pub(crate) modes: Modes,
 }
 
 pub(crate) struct Sides<'a> {
@@ -129,7 +134,27 @@ impl Sides<'_> {
             );
         }
         let touched = || files.iter().chain(delete);
+        let access_of = |path: &str| match &to.place {
+            Place::Remote(_) => target.accesses.get(path).copied(),
+            Place::Folder(root) => Access::of(&root.join(path).symlink_metadata().ok()?),
+        };
+        let existing = touched()
+            .map(String::as_str)
+            .filter(|path| target.file(path).is_some())
+            .chain(folders.iter().copied());
+        let accesses: Accesses =
+            existing.filter_map(|path| Some((path.to_owned(), access_of(path)?))).collect();
         Ok(Transfer {
+            wanted: files
+                .iter()
+                .filter_map(|path| {
+                    Some((
+                        path.clone(),
+                        *accesses.get(path).filter(|_| target.file(path).is_some())?,
+                    ))
+                })
+                .collect(),
+            accesses,
             from,
             to: to.clone(),
             folders: folders.into_iter().rev().map(str::to_owned).collect(),
@@ -164,18 +189,25 @@ impl Transfer {
         let [(first, last), (first_folders, last_folders)] = [&self.delete, &self.folders]
             .map(|paths| paths.iter().cloned().partition::<Vec<_>, _>(blocks));
         self.to.place.remove(&first, &first_folders, watch)?;
-        match (&self.from, &self.to.place) {
-            (Place::Folder(from), Place::Remote(to)) => {
-                to.upload(from, &self.files, self.modes, watch)?
+        let known_folders =
+            self.new_folders.iter().filter(|folder| self.wanted.contains_key(*folder));
+        for (access, folders) in batches(known_folders, |folder| self.wanted[folder]) {
+            self.to.place.make_folders(&folders, access, watch)?;
+        }
+        let between = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
+        let from = match &self.from {
+            Place::Folder(from) => from,
+            Place::Remote(from) => {
+                from.download(between.path(), &self.files, watch).map(|()| between.path())?
             }
-            (Place::Folder(from), Place::Folder(to)) => {
-                copy(from, to, &self.files, self.modes, watch)?
-            }
-            (Place::Remote(from), _) => {
-                let between =
-                    tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
-                from.download(between.path(), &self.files, watch)?;
-                copy(between.path(), self.to.folder()?, &self.files, self.modes, watch)?;
+        };
+        // New files come first, as those that they replace may need them.
+        for (owner, files) in
+            batches(&self.files, |path| self.wanted.get(path).map(|access| access.owner))
+        {
+            match &self.to.place {
+                Place::Remote(to) => to.upload(from, &files, self.modes, owner, watch)?,
+                Place::Folder(to) => copy(from, to, &files, (self.modes, owner), watch)?,
             }
         }
         self.to.place.remove(&last, &last_folders, watch)
@@ -183,6 +215,15 @@ impl Transfer {
 }
 
 impl Place {
+    fn make_folders(&self, folders: &[String], access: Access, watch: Watch<'_>) -> Result<()> {
+        match self {
+            Self::Remote(remote) => remote.make_folders(folders, access, watch),
+            Self::Folder(root) => Ok(folders.iter().try_for_each(|path| {
+                Folder::existing(root.clone()).make_as(path, access.mode, access.owner)
+            })?),
+        }
+    }
+
     fn remove(&self, files: &[String], folders: &[String], watch: Watch<'_>) -> Result<()> {
         match self {
             Self::Remote(remote) => remote.remove(files, folders, watch),
@@ -200,13 +241,13 @@ pub(crate) fn copy(
     from: &Path,
     to: &Path,
     files: &[String],
-    modes: Modes,
+    (modes, owner): (Modes, Option<(u32, u32)>),
     watch: Watch<'_>,
 ) -> Result<()> {
     std::fs::create_dir_all(to).map_err(Error::io("make", to))?;
     let (to, done) = (Folder::existing(to.to_owned()), AtomicUsize::new(0));
     files.par_iter().try_for_each(|path| {
-        to.copy_in(path, &from.join(path), modes)?;
+        to.copy_in(path, &from.join(path), modes, owner)?;
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         if done.is_multiple_of(100) {
             (watch.report)(&format!("{done} of {} files", files.len()));

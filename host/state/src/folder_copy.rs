@@ -18,8 +18,26 @@ pub enum Modes {
 }
 
 impl Folder {
+    /// Makes a folder, or gives one that exists these permissions and this owner.
+    pub fn make_as(&self, path: &str, mode: u32, owner: (u32, u32)) -> Result<()> {
+        let make = || {
+            let folder = self.parent(&format!("{path}/"), true)?.0.open(".")?;
+            give(&folder, owner);
+            #[cfg(unix)]
+            folder.set_permissions(cap_std::fs::PermissionsExt::from_mode(mode))?;
+            Ok(())
+        };
+        make().map_err(Error::io("make", path))
+    }
+
     /// Replaces `path` in one step. An empty folder of that name gives way.
-    pub fn copy_in(&self, path: &str, source: &Path, modes: Modes) -> Result<()> {
+    pub fn copy_in(
+        &self,
+        path: &str,
+        source: &Path,
+        modes: Modes,
+        owner: Option<(u32, u32)>,
+    ) -> Result<()> {
         let copy = || {
             let (dir, name) = self.parent(path, true)?;
             let old = if_present(dir.symlink_metadata(name))?;
@@ -28,7 +46,7 @@ impl Folder {
             }
             let kept = old.filter(|old| old.is_file()).map(|old| old.permissions());
             let temporary = format!(".{}.tmp", random_hex(12));
-            let outcome = duplicate(source, &dir, &temporary, modes, kept)
+            let outcome = duplicate(source, &dir, &temporary, modes, kept, owner)
                 .and_then(|()| dir.rename(&temporary, &dir, name));
             if outcome.is_err() {
                 dir.remove_file(&temporary).ok();
@@ -45,6 +63,7 @@ fn duplicate(
     name: &str,
     modes: Modes,
     kept: Option<Permissions>,
+    owner: Option<(u32, u32)>,
 ) -> io::Result<()> {
     let metadata = source.symlink_metadata()?;
     #[cfg(unix)]
@@ -59,6 +78,7 @@ fn duplicate(
         cap_std::fs::PermissionsExt::mode(&own) & 0o777,
     );
     let mut copy = dir.open_with(name, options.write(true).create_new(true))?;
+    owner.into_iter().for_each(|owner| give(&copy, owner));
     match (modes, kept) {
         (Modes::OfSource, _) => copy.set_permissions(own)?,
         (Modes::OfTarget, Some(kept)) => copy.set_permissions(runnable_as(&own, kept))?,
@@ -66,6 +86,14 @@ fn duplicate(
     }
     io::copy(&mut File::open(source)?, &mut copy)?;
     copy.sync_all()
+}
+
+/// As far as this user may: only root gives a file to another user.
+fn give(file: &cap_std::fs::File, (user, group): (u32, u32)) {
+    #[cfg(unix)]
+    std::os::unix::fs::fchown(file, Some(user), Some(group))
+        .or_else(|_| std::os::unix::fs::fchown(file, None, Some(group)))
+        .ok();
 }
 
 /// As rsync's `--executability`: whoever may read it may run it, or nobody may.

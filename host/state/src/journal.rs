@@ -115,7 +115,8 @@ impl Journal {
             .map(|()| JournalLock { journal: self, _lock: file }))
     }
 
-    fn prune(&self, writes: &[String]) -> Result<()> {
+    /// Rollbacks count apart, or going back would use up the backups that are still to be restored.
+    fn prune(&self, newest: &Applied) -> Result<()> {
         let entries =
             self.numbers("kept")?.into_iter().filter_map(|number| self.read(number).ok()?);
         // Attempts that failed before they had kept anything must not push real backups out.
@@ -124,8 +125,13 @@ impl Journal {
                 || !applied.file_backups.is_empty()
                 || !applied.outputs.is_empty()
         };
-        for old in
-            entries.filter(|applied| applied.writes == writes && has_kept(applied)).skip(KEPT)
+        for old in entries
+            .filter(|applied| {
+                applied.writes == newest.writes
+                    && applied.restores.is_empty() == newest.restores.is_empty()
+                    && has_kept(applied)
+            })
+            .skip(KEPT)
         {
             self.write(&Applied { file_backups: Vec::new(), outputs: Vec::new(), ..old.clone() })?;
             self.0.remove_tree(&format!("kept/{}", old.number))?;
@@ -161,9 +167,7 @@ impl Entry<'_> {
         (self.applied.outcome, self.applied.ended) = (outcome, Some(timestamp()));
         self.save()?;
         if outcome == Outcome::Done {
-            self.journal
-                .prune(&self.applied.writes)
-                .unwrap_or_else(|error| tracing::warn!("{error}"));
+            self.journal.prune(&self.applied).unwrap_or_else(|error| tracing::warn!("{error}"));
         }
         Ok(self.applied)
     }

@@ -1,6 +1,6 @@
 //! The user's own folders, none of which a repository can write.
 
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
@@ -27,6 +27,27 @@ impl UserDirs {
             ("{config}", rest) => self.app_config.join(rest),
             _ => path.into(),
         }
+    }
+
+    /// Where a folder that the config names really is, as far as it exists. `None` if the way leads
+    /// through a link of the workspace: trust covers the config, and a pull could plant a link since.
+    pub fn locate(&self, workspace: &Path, path: &str) -> Option<PathBuf> {
+        let mut place = workspace.to_owned();
+        for part in self.expand(path).components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(place.pop()),
+                _ => {
+                    let is_in_the_workspace = place.starts_with(workspace);
+                    place.push(part);
+                    if is_in_the_workspace && place.is_symlink() {
+                        return None;
+                    }
+                    place = place.canonicalize().unwrap_or(place);
+                }
+            }
+        }
+        Some(place)
     }
 
     pub fn of_this_user() -> Result<Self> {

@@ -24,6 +24,9 @@ pub(crate) fn deploy_log(log: Log) -> Result<Value> {
     };
     let wanted = environments::journal().filter(|applied| applied.as_ref().map_or(true, is_wanted));
     let found: Vec<_> = wanted.take(MOST + 1).collect::<Result<_>>()?;
+    if let (Some(name), []) = (&log.environment, &found[..]) {
+        environments::get(name)?;
+    }
     let entries = page::fitting(found.iter().take(MOST).map(entry), page::LIST_BYTES);
     let next_before = (entries.len() < found.len()).then(|| found[entries.len() - 1].number);
     Ok(json!({"entries": entries, "next_before": next_before}))

@@ -8,12 +8,17 @@ use trw_pack::{Error, Plan, Result, Step, tool};
 use crate::operations::{DB_DUMP, DB_IMPORT, LOCAL_BACKUP, can_roll_back, run, run_if_declared};
 use crate::{db_pull, push};
 
+const AFTER: &str = "after_rollback";
+
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Rollback {
     /// Undoes the last push there. `local` undoes the last database pull.
     environment: String,
     /// A number from deploy_log, to restore that entry's backup instead.
     backup: Option<u64>,
+    /// For a local database too broken to dump: do not back it up first.
+    #[serde(default)]
+    discard_database: bool,
 }
 
 /// Plan to restore the last backup that is not yet restored. Changes nothing until the plan is applied.
@@ -21,6 +26,16 @@ pub(crate) struct Rollback {
 pub(crate) fn deploy_rollback(rollback: Rollback) -> Result<Plan> {
     let environment = environments::get(&rollback.environment)?;
     can_roll_back(&environment)?;
+    if let Some(step) = run_if_declared(&environment, AFTER)
+        && rollback.backup.is_none()
+        && is_unfinished(&environment)?
+    {
+        return Ok(Plan::new(
+            format!("Finish the last rollback of {}", environment.name),
+            vec![step],
+        ));
+    }
+    let skips_backup = rollback.discard_database && environment.name == LOCAL;
     let applied = chosen(&environment, rollback.backup)?;
     let (number, name) = (applied.number, &environment.name);
     if !applied.file_backups.contains(name)
@@ -36,32 +51,40 @@ pub(crate) fn deploy_rollback(rollback: Rollback) -> Result<Plan> {
     }
     let mut steps = Vec::new();
     if name == LOCAL {
-        // What a broken import has left is worth nothing, and may not even dump.
-        let is_whole = outcome_of_change(&applied) == Outcome::Done
-            || environments::journal()
-                .next()
-                .transpose()?
-                .is_some_and(|last| last.number != number && last.outcome == Outcome::Done);
-        steps.extend(is_whole.then(|| run(&environment, DB_DUMP, None, Some(LOCAL_BACKUP))));
+        steps.extend((!skips_backup).then(|| run(&environment, DB_DUMP, None, Some(LOCAL_BACKUP))));
         steps.push(run(&environment, DB_IMPORT, Some(&format!("{number}/{LOCAL_BACKUP}")), None));
     } else {
         steps.push(Step::RestoreFiles { environment: name.clone(), backup: number });
     }
-    steps.extend(run_if_declared(&environment, "after_rollback"));
+    steps.extend(run_if_declared(&environment, AFTER));
     let what = if name == LOCAL {
         "the local database".into()
     } else {
         format!("the files of {name} ({})", environment.stage)
     };
-    let undo = format!(
-        r#"deploy_rollback {{"environment": "{name}", "backup": <this entry's number in the journal>}}"#
-    );
-    Ok(Plan::new(
+    let plan = Plan::new(
         format!("Put {what} back as before entry {number}, of {}", applied.started),
         steps,
     )
-    .undo(undo)
-    .with("backup", number))
+    .with("backup", number);
+    Ok(match skips_backup {
+        true => Plan { summary: plan.summary + ". What it holds now is lost", ..plan },
+        false => plan
+            .undo(format!(r#"deploy_rollback {{"environment": "{name}", "backup": {{entry}}}}"#)),
+    })
+}
+
+/// Whether the last that was done there is a rollback that got no further than its last command.
+fn is_unfinished(environment: &Environment) -> Result<bool> {
+    let is_there = |applied: &Applied| applied.writes.contains(&environment.name);
+    let last = environments::journal()
+        .find(|applied| applied.as_ref().map_or(true, is_there))
+        .transpose()?;
+    let last_step = last.and_then(|mut applied| applied.steps.pop());
+    Ok(last_step.is_some_and(|step| {
+        step.command.as_deref() == Some(AFTER)
+            && matches!(step.outcome, Outcome::Failed | Outcome::Interrupted)
+    }))
 }
 
 /// Of the step that copied or imported.

@@ -50,3 +50,21 @@ fn a_dump_that_is_not_marked_read_only_counts_as_a_write_and_none_is_pulled_with
         "environments.local.commands.db_dump",
     );
 }
+
+#[test]
+fn a_rollback_after_a_failed_import_backs_up_first_unless_told_to_discard() {
+    let (project, mut client) = site();
+    project.set(
+        "environments.local.commands.db_import.run",
+        "[sh, -c, 'test -e ../../mended && cat > ../../local.db']",
+    );
+    let pull = plan(&mut client, "deploy_db_pull", at("prod"));
+    client.fails("apply_failed", "trw_apply", pull);
+    project.write("../mended", "");
+    project.write("../local.db", "work since");
+    plan_and_apply(&mut client, "deploy_rollback", at("local"));
+    project.write("../break-local", "");
+    let undo = json!({"environment": "local", "backup": 2, "discard_database": true});
+    assert_eq!(plan_and_apply(&mut client, "deploy_rollback", undo)["undo"], Value::Null);
+    assert_eq!(project.read("../local.db"), "work since");
+}

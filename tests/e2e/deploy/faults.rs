@@ -112,6 +112,7 @@ fn after_a_kill_halfway_the_log_says_where_and_rollback_works() {
             (&json!("interrupted"), &["done", "done", "interrupted"][..])
         );
         assert_ne!(project.read(file), original);
+        assert!(held_by(&project, "home/.local/state").values().all(|kept| kept != "their rows"));
         fs::remove_file(project.root.join("hang")).unwrap();
         plan_and_apply(&mut watcher, "deploy_rollback", at(undone));
         assert_eq!(project.read(file), original);

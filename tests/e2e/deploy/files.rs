@@ -33,6 +33,8 @@ fn a_push_sends_what_differs_leaves_out_what_it_must_and_rolls_back_whole() {
         fs::Permissions::from_mode(0o660),
     )
     .unwrap();
+    fs::set_permissions(project.root.join("staging/old"), fs::Permissions::from_mode(0o700))
+        .unwrap();
     let before = held_by(&project, "staging");
 
     let status = client.ok("deploy_status", at("staging"));
@@ -81,6 +83,10 @@ fn a_push_sends_what_differs_leaves_out_what_it_must_and_rolls_back_whole() {
         project.root.join("staging/old/page.php").metadata().unwrap().permissions().mode() & 0o777,
         0o660
     );
+    assert_eq!(
+        project.root.join("staging/old").metadata().unwrap().permissions().mode() & 0o777,
+        0o700
+    );
     client.fails("no_backup", "deploy_rollback", at("staging"));
 }
 
@@ -121,7 +127,7 @@ fn a_push_without_a_backup_is_not_rolled_back_to_an_older_one() {
 }
 
 #[test]
-fn the_ten_newest_backups_are_kept() {
+fn the_ten_newest_backups_are_kept_and_rolling_back_uses_none_up() {
     let (project, mut client) = site();
     for version in 0..11 {
         project.write("site/index.php", version.to_string());
@@ -130,6 +136,11 @@ fn the_ten_newest_backups_are_kept() {
     client.fails("no_backup", "deploy_rollback", json!({"environment": "staging", "backup": 1}));
     plan_and_apply(&mut client, "deploy_rollback", json!({"environment": "staging", "backup": 2}));
     assert_eq!(project.read("../staging/index.php"), "0");
+    plan_and_apply(&mut client, "deploy_rollback", json!({"environment": "staging", "backup": 12}));
+    for version in (0..10).rev() {
+        plan_and_apply(&mut client, "deploy_rollback", at("staging"));
+        assert_eq!(project.read("../staging/index.php"), version.to_string());
+    }
 }
 
 #[test]
@@ -247,4 +258,41 @@ fn a_clones_environments_do_nothing_until_trusted() {
     assert_mentions(&staging["notes"], "No deploy tool runs after_pusj");
     project.configure(&CONFIG.replace("stage: live", "stage: build"));
     client.fails("untrusted", "deploy_push", at("prod"));
+}
+
+#[test]
+fn a_rollback_leaves_a_folder_that_has_become_another_environment_and_runs_are_never_pushed() {
+    let (project, mut client) = site();
+    project.set("runs_root", "site/runs");
+    init(&mut client, "deploy");
+    plan_and_apply(&mut client, "deploy_push", at("staging"));
+    project.set("environments.styles", "{stage: live, path: ../staging/css}");
+    plan_and_apply(&mut client, "deploy_rollback", at("staging"));
+    assert_eq!(Vec::from_iter(held_by(&project, "staging").into_values()), ["a", "old"]);
+    assert!(
+        exists(&project, "project/site/runs")
+            && !held_by(&project, "home/.local/state")
+                .values()
+                .any(|kept| kept.contains("run.yaml"))
+    );
+}
+
+#[test]
+fn a_rollback_whose_last_command_failed_is_finished_and_goes_no_further_back() {
+    let (project, mut client) = site();
+    project.set("environments.staging.commands.after_rollback.run", "[test, -e, ../mended]");
+    for version in ["one", "two"] {
+        project.write("site/index.php", version);
+        plan_and_apply(&mut client, "deploy_push", at("staging"));
+    }
+    let plan = plan(&mut client, "deploy_rollback", at("staging"));
+    assert_mentions(
+        &client.fails("apply_failed", "trw_apply", plan)["error"]["next_steps"],
+        r#"\"backup\": 3}"#,
+    );
+    project.write("../mended", "");
+    for expected in ["one", "old"] {
+        plan_and_apply(&mut client, "deploy_rollback", at("staging"));
+        assert_eq!(project.read("../staging/index.php"), expected);
+    }
 }

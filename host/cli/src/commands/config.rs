@@ -43,7 +43,10 @@ impl Config {
         match self {
             Self::List { json } => print(&rows(), json),
             Self::Get { key, json } => match below(rows(), &key).as_slice() {
-                [] => bail!("{key} has no value{}", hint(&key)),
+                [] => {
+                    report_problems(&kernel)?;
+                    bail!("{key} has no value{}", hint(&key))
+                }
                 [row] if row.key == key && json => say!("{}", row.value),
                 [row] if row.key == key => say!("{}", text_of(&row.value)),
                 rows => print(rows, json),

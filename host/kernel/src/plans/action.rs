@@ -51,8 +51,30 @@ pub(super) struct Input {
     pub(super) name: String,
 }
 
-pub(super) fn output_path(name: &str) -> String {
+/// The outputs that a later step of their own plan reads, once they are made. They may be production's
+/// data, so they have no name on the disk, and not even a kill leaves one behind.
+pub(super) type PassedOn<'a> = std::collections::HashMap<&'a str, Option<std::fs::File>>;
+
+fn output_path(name: &str) -> String {
     format!("outputs/{name}")
+}
+
+impl Input {
+    fn open(
+        &self,
+        journal: &trw_state::Journal,
+        passed_on: &PassedOn<'_>,
+    ) -> Result<std::fs::File> {
+        let file = match self.entry {
+            Some(number) => journal.kept(number).open(&output_path(&self.name))?,
+            None => {
+                passed_on.get(self.name.as_str()).and_then(|file| file.as_ref()?.try_clone().ok())
+            }
+        };
+        let rewound =
+            file.and_then(|mut file| std::io::Seek::rewind(&mut file).ok().map(|()| file));
+        rewound.ok_or_else(|| Failure::storage_failed(format!("its input {} is gone", self.name)))
+    }
 }
 
 fn files(count: usize) -> String {
@@ -182,6 +204,7 @@ impl Action {
         &self,
         context: &Context,
         entry: &mut JournalEntry<'_>,
+        passed_on: &mut PassedOn<'_>,
         watch: Watch<'_>,
     ) -> Result<String> {
         let (project, kept) = (context.project()?, entry.kept());
@@ -193,6 +216,7 @@ impl Action {
                     &copy,
                     &project.folder().absolute(&project.folder().resolve_for_writing(path)?),
                     Modes::OfSource,
+                    None,
                 )?;
             }
             Ok::<_, Failure>(format!("What it held is in {}.", kept.absolute(&copy).display()))
@@ -222,21 +246,25 @@ impl Action {
             }
             Self::Transfer { transfer, .. } => transfer.apply(watch)?,
             Self::Run { site, command, input, output } => {
-                let input = input.as_ref().map(|Input { entry, name }| {
-                    let (folder, path) = (
-                        entry.map_or_else(|| kept.clone(), |number| project.journal.kept(number)),
-                        output_path(name),
-                    );
-                    folder.open(&path)?.ok_or_else(|| trw_state::Error::NotFound {
-                        path: folder.absolute(&path).display().to_string(),
-                    })
-                });
-                let file = output
+                let input = input
                     .as_ref()
-                    .map(|name| kept.open_to_append(&output_path(name)))
+                    .map(|input| input.open(&project.journal, passed_on))
                     .transpose()?;
-                site.run(command, input.transpose()?, file.as_ref(), watch)?;
-                entry.applied.outputs.extend(output.clone());
+                let Some(name) = output else {
+                    return Ok(site.run(command, input, None, watch).map(|()| String::new())?);
+                };
+                let (path, place) = (output_path(name), passed_on.get_mut(name.as_str()));
+                let file = kept.open_to_append(&path)?;
+                if place.is_some() {
+                    kept.remove(&path)?;
+                }
+                // Half a dump is of no use.
+                site.run(command, input, Some(&file), watch)
+                    .inspect_err(|_| drop(kept.remove(&path)))?;
+                match place {
+                    Some(place) => *place = Some(file),
+                    None => entry.applied.outputs.push(name.clone()),
+                }
             }
         }
         Ok(String::new())

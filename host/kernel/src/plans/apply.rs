@@ -12,7 +12,7 @@ use trw_sandbox::{Output, Progress};
 use trw_sites::Watch;
 use trw_state::JournalLock;
 
-use super::action::{Action, output_path};
+use super::action::Action;
 use super::pending::Proposal;
 use super::prepare::Prepared;
 use crate::call::{Admitted, blocking, output_of};
@@ -142,6 +142,8 @@ fn carry_out(
         ..Applied::default()
     })?;
     let (reports, mut outcome) = (AtomicU64::new(0), Outcome::Done);
+    let mut passed_on =
+        actions.iter().filter_map(|action| Some((action.consumes()?, None))).collect();
     for (index, action) in actions.iter().enumerate() {
         let heading = format!("step {} of {}: {}", index + 1, actions.len(), action.summary());
         let tell = |message: String| {
@@ -154,7 +156,7 @@ fn carry_out(
         entry.save()?;
         let watch =
             Watch { stop: &|| false, report: &|how_far| tell(format!("{heading} ({how_far})")) };
-        let performed = action.perform(&call.context, &mut entry, watch);
+        let performed = action.perform(&call.context, &mut entry, &mut passed_on, watch);
         outcome = if performed.is_ok() { Outcome::Done } else { Outcome::Failed };
         let step = &mut entry.applied.steps[index];
         (step.outcome, step.detail) =
@@ -162,18 +164,6 @@ fn carry_out(
         if outcome == Outcome::Failed {
             break;
         }
-    }
-    // Half a dump is of no use, and one that was only passed on may be production's data.
-    entry
-        .applied
-        .outputs
-        .retain(|name| actions.iter().all(|action| action.consumes() != Some(name)));
-    for name in actions
-        .iter()
-        .filter_map(Action::output)
-        .filter(|name| !entry.applied.outputs.iter().any(|kept| kept == name))
-    {
-        entry.kept().remove(&output_path(name)).ok();
     }
     Ok(entry.end(outcome)?)
 }
@@ -186,7 +176,11 @@ fn report(prepared: &Prepared, applied: Applied) -> Result<Value> {
             .map(|step| json!({"step": step.step, "outcome": step.outcome, "detail": step.detail})),
         LIST_BYTES - 2000,
     );
-    let undo = prepared.plan.undo.as_deref().map(|how| clip(how, 500));
+    let undo = prepared
+        .plan
+        .undo
+        .as_deref()
+        .map(|how| clip(how, 500).replace("{entry}", &applied.number.to_string()));
     let Some(at) = applied.steps.iter().position(|step| step.outcome == Outcome::Failed) else {
         return Ok(
             json!({"plan": applied.plan, "applied": true, "journal": applied.number, "steps": steps, "undo": undo}),

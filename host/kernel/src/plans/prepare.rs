@@ -18,6 +18,8 @@ use crate::failure::Result;
 use crate::text::clip;
 
 pub(super) const ID_DIGITS: usize = 12;
+/// No environment can have this name, and so none can lose its stage to it.
+const WORKSPACE: &str = "the workspace";
 const MAX_STEPS: usize = 1000;
 pub(super) const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -25,7 +27,7 @@ pub(super) struct Prepared {
     /// Its steps have gone into `actions`.
     pub(super) plan: Plan,
     pub(super) actions: Vec<Action>,
-    /// Environments, hosts and `workspace`.
+    /// Environments, hosts and the workspace.
     pub(super) writes: Vec<String>,
     pub(super) restores: Vec<u64>,
     pub(super) persons_only: Option<Failure>,
@@ -123,7 +125,7 @@ impl Preparer<'_> {
                 self.check_kept(backup, |applied| applied.file_backups.contains(&environment))?;
                 let kept = self.context.project()?.journal.kept(backup);
                 self.transfer(
-                    sites.get(&environment)?.restoration(&kept, self.watch)?,
+                    sites.restoration(&environment, &kept, self.watch)?,
                     format!("backup {backup}"),
                 )?
             }
@@ -189,15 +191,16 @@ impl Preparer<'_> {
         )?;
         let old = self.context.project()?.folder().read(&path, MAX_FILE_BYTES)?;
         self.rests_on(&(&path, old.as_deref().map(|old| blake3::hash(old).to_string())));
-        self.written.insert("workspace".into(), None);
+        self.written.insert(WORKSPACE.into(), None);
         Ok(Action::File { path, content, exists: old.is_some() })
     }
 
     fn config(&mut self, key: String, value: Value) -> Result<Action> {
         self.needs(|scope| scope.config, "set a config key")?;
+        self.context.check_hides_nothing(&key)?;
         let edit = self.context.project()?.config_edit(&key, &value)?;
         self.rests_on(&edit.before);
-        self.written.insert("workspace".into(), None);
+        self.written.insert(WORKSPACE.into(), None);
         Ok(Action::SetConfig { key, value })
     }
 

@@ -14,6 +14,8 @@ pub(crate) struct Mount {
     setting: String,
     pub(crate) folder: PathBuf,
     pub(crate) guest_path: String,
+    /// As it was named, if that was relative. A plain component knows it by no other name.
+    pub(crate) alias: Option<String>,
 }
 
 impl Host for Imports {
@@ -55,21 +57,23 @@ fn base(call: &Call) -> &Path {
 
 impl Mount {
     fn new(setting: &str, path: &str, call: &Call) -> Result<Self, Fault> {
-        let path = call.launch.user.expand(path);
-        let base = base(call);
         let named = Self {
             setting: setting.to_owned(),
-            folder: base.join(&path),
+            folder: path.into(),
             guest_path: String::new(),
+            alias: Some(path.trim_start_matches("./").to_owned())
+                .filter(|_| call.launch.user.expand(path).is_relative()),
         };
-        let folder = named.folder.canonicalize().map_err(|error| named.refusal(error))?;
+        let folder =
+            call.launch.user.locate(base(call), path).ok_or_else(|| {
+                named.refusal("the way there leads through a link in the workspace")
+            })?;
         if !folder.is_dir() {
             return Err(named.refusal("it is not a folder"));
         }
-        let claims_inside =
-            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        if claims_inside && !folder.starts_with(base) {
-            return Err(named.refusal("it leads out of the workspace through a link"));
+        let credentials = base(call).join(".trw/credentials.yaml");
+        if credentials.starts_with(&folder) && credentials.exists() {
+            return Err(named.refusal("it holds .trw/credentials.yaml"));
         }
         let names = folder.components().filter(|part| *part != Component::RootDir);
         let guest_path = format!(

@@ -9,7 +9,7 @@ use http::{Request, Response};
 use http_body_util::{BodyExt, Full, Limited};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
-use trw_net::Policy;
+use trw_net::{Patience, Policy};
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
 use super::{Imports, policy_of};
@@ -47,11 +47,9 @@ impl WasiHttpHooks for Imports {
     ) -> Box<dyn Future<Output = Result<(Response<WasiBody>, Done), Error>> + Send> {
         let traffic = self.traffic();
         Box::new(async move {
-            let (traffic, limit) = traffic?;
-            let timeout = options
-                .and_then(|options| options.first_byte_timeout)
-                .map_or(limit, |asked| asked.min(limit));
-            let response = traffic.exchange(request, timeout).await?;
+            let (traffic, whole) = traffic?;
+            let first_byte = options.and_then(|options| options.first_byte_timeout);
+            let response = traffic.exchange(request, Patience { whole, first_byte }).await?;
             let body = |bytes| Full::from(bytes).map_err(|never| match never {}).boxed_unsync();
             Ok((response.map(body), Box::new(async { Ok(()) }) as Done))
         })
@@ -90,7 +88,7 @@ impl Traffic {
     async fn exchange(
         self: Arc<Self>,
         request: Request<WasiBody>,
-        timeout: Duration,
+        patience: Patience,
     ) -> Result<Response<Vec<u8>>, Error> {
         let _place = self.places.acquire().await;
         let (head, body) = request.into_parts();
@@ -100,7 +98,7 @@ impl Traffic {
             .min(MAX_BYTES_A_CALL.saturating_sub(self.received.load(Ordering::Relaxed)));
         let traffic = self.clone();
         let sent = tokio::task::spawn_blocking(move || {
-            traffic.policy.send(Request::from_parts(head, &body), timeout, limit)
+            traffic.policy.send(Request::from_parts(head, &body), patience, limit)
         });
         let response = sent.await.map_err(failed)?.map_err(|error| match error {
             trw_net::Error::Refused(why) => {

@@ -123,11 +123,35 @@ fn rewritten(before: &str, path: &[&str], value: &Value) -> Option<String> {
                 (Value::Null, _) => {}
                 _ => mapping.set(*name, flow_node(&nested(rest))?),
             }
-            file.to_string()
+            with_lost_comments(&text, file.to_string())?
         }
     };
     let after = if body.contains("\r\n") { after.replace('\n', "\r\n") } else { after };
     Some(before[..before.len() - body.len()].to_owned() + &after)
+}
+
+/// Comments inside a value that was replaced move to just before its line.
+fn with_lost_comments(before: &str, after: String) -> Option<String> {
+    let comments = |text: &str| {
+        Some(
+            text.parse::<YamlFile>()
+                .ok()?
+                .comments()
+                .map(|comment| comment.text().to_owned())
+                .collect::<Vec<_>>(),
+        )
+    };
+    let mut lost = comments(before)?;
+    for kept in comments(&after)? {
+        lost.iter().position(|comment| *comment == kept).map(|at| lost.remove(at));
+    }
+    let same = before
+        .split_inclusive('\n')
+        .zip(after.split_inclusive('\n'))
+        .take_while(|(old, new)| old == new);
+    let (start, rest) = after.split_at(same.map(|(line, _)| line.len()).sum());
+    let indent = &rest[..rest.len() - rest.trim_start_matches(' ').len()];
+    Some(lost.iter().fold(start.to_owned(), |text, comment| text + indent + comment + "\n") + rest)
 }
 
 /// The innermost mapping on the path, and what is left of the path there.

@@ -149,6 +149,12 @@ fn commands(value: &Value) -> Parsed<BTreeMap<String, Command>> {
         let run = fields
             .get("run", texts)?
             .filter(|run| run.first().is_some_and(|program| !program.is_empty()));
+        // As one word it would never start, and messages would quote it with any password in it.
+        if run.as_ref().is_some_and(|run| {
+            run[0].contains(" -") || (run[0].contains(' ') && !run[0].contains(['/', '\\']))
+        }) {
+            return Err("run: give the program and each argument as an item of its own, as in [mariadb, site]".into());
+        }
         let command = Command {
             run: run.ok_or("run: expected a program and its arguments, such as [mariadb, site]")?,
             read_only: fields.get("read_only", flag)?.unwrap_or(false),

@@ -7,8 +7,8 @@ use trw_manifest::{Capability, Dir, PackName, Route, Secret, Sha256, TaskType};
 
 use super::pinned::Pinned;
 use super::show;
-use super::source::Source;
-use crate::commands::confirm;
+use super::source::{Source, can_be_had_again};
+use crate::commands::{confirm, say};
 use crate::launch::Launch;
 
 const PLAIN: &str = "For a plain component, which has no manifest";
@@ -49,6 +49,14 @@ fn secret(text: &str) -> Result<Secret, &'static str> {
         .ok_or("write it as GITHUB_TOKEN@api.github.com")
 }
 
+/// Two tags of one repository are one place.
+fn is_same_place(one: &str, other: &str) -> bool {
+    let repository = |source: &str| {
+        Some(source.strip_prefix("oci://")?.parse::<super::oci::Reference>().ok()?.repository())
+    };
+    one == other || repository(one).is_some_and(|own| repository(other) == Some(own))
+}
+
 impl Add {
     fn capabilities(&self) -> Vec<Capability> {
         let routes = self.allow_host.iter().map(|text| {
@@ -73,6 +81,11 @@ impl Add {
     pub(super) async fn run(self, launch: &Launch) -> Result<()> {
         let (pinned, source) = (Pinned::open(launch)?, Source::parse(&self.source, Path::new(""))?);
         pinned.lock()?;
+        if let Some(secret) = self.secret.iter().find(|secret| {
+            self.allow_host.iter().all(|host| host.rsplit('@').next() != Some(&secret.host))
+        }) {
+            bail!("{} would never be sent: add --allow-host {}", secret.name, secret.host);
+        }
         let fetched = source.fetch()?;
         if let Some(wanted) = self.sha256.as_ref().filter(|wanted| **wanted != fetched.sha256) {
             bail!("{source} has the SHA-256 {}, not {wanted}", fetched.sha256);
@@ -92,7 +105,9 @@ impl Add {
         pinned.check_names_are_free(&manifest)?;
         let origin = source.origin(&fetched, pinned.workspace())?;
         let old = pinned.lock()?.packs.remove(&manifest.name).and_then(|old| old.origin);
-        if let Some(old) = old.filter(|old| old.source != origin.source && !self.replace) {
+        if let Some(old) =
+            old.filter(|old| !is_same_place(&old.source, &origin.source) && !self.replace)
+        {
             bail!(
                 "{} cannot be added: the pack name is already taken, by {}. --replace puts this one in its place",
                 manifest.name,
@@ -100,15 +115,30 @@ impl Add {
             );
         }
         show(&manifest, Some(&origin));
+        for folder in self
+            .allow_dir
+            .iter()
+            .filter(|folder| !folder.starts_with('~') && !pinned.workspace().join(folder).is_dir())
+        {
+            say!("Note: {folder} is not a folder now.");
+        }
+        if manifest.task_types.is_empty() {
+            say!("Note: no task type has its tools, so an agent must unlock each.");
+        }
+        if !can_be_had_again(&origin) {
+            say!(
+                "Note: it lies far from the project, so `pack install` and `pack update` will not find it."
+            );
+        }
         confirm("Add this pack?", self.yes)?;
         let first_tool = manifest
             .tools
             .first()
             .map(|tool| format!(" Try it: trw-mcp call {} --help", tool.name));
         if pinned.pin(manifest, origin, &fetched.wasm)? {
-            println!("Added.{}", first_tool.unwrap_or_default());
+            say!("Added.{}", first_tool.unwrap_or_default());
         } else {
-            println!("Added. It will load once you have run `trw-mcp trust`.");
+            say!("Added. It will load once you have run `trw-mcp trust`.");
         }
         Ok(())
     }
@@ -121,6 +151,6 @@ pub(super) fn remove(launch: &Launch, name: &PackName) -> Result<()> {
     }
     ensure!(pinned.lock()?.packs.contains_key(name), "this project has no pack {name}");
     pinned.change(|lock| drop(lock.packs.remove(name)))?;
-    println!("Removed {name}.");
+    say!("Removed {name}.");
     Ok(())
 }

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use trw_kernel::{Door, Kernel, Options, Request, UnknownTool, Writes};
-use trw_manifest::{Lock, Manifest, Object, Origin};
+use trw_manifest::{Capability, Lock, Manifest, Object, Origin};
 use trw_state::config::Config;
 use trw_state::{Discovery, Folder, PackStore, Project, Trust, TrustStore, UserDirs};
 
 use super::source::{Fetched, Source};
 use crate::bundled;
-use crate::commands::{harmless, say};
+use crate::commands::{confirm, harmless, say};
 
 #[derive(clap::Args)]
 pub(crate) struct Test {
@@ -23,6 +23,9 @@ pub(crate) struct Test {
     /// [default: examples.json in that folder, or beside that file]
     #[arg(long, value_name = "FILE")]
     examples: Option<PathBuf>,
+    /// Let it reach the folders and hosts that it declares, with your secrets, without asking
+    #[arg(short, long)]
+    yes: bool,
 }
 
 #[derive(Deserialize)]
@@ -56,6 +59,16 @@ impl Test {
         let examples = file.as_deref().map(read).transpose()?.unwrap_or_default();
         let fetched = source.fetch()?;
         let (manifest, _) = source.describe(&fetched, |_| {}).await?;
+        if manifest.capabilities.iter().any(Capability::leaves_the_workspace) {
+            super::show(&manifest, None);
+            for example in examples.iter().filter(|example| !example.settings.is_empty()) {
+                say!("  an example sets {}", harmless(&json!(example.settings).to_string()));
+            }
+            confirm(
+                "Its examples reach real folders and hosts. Run them?",
+                self.yes || examples.is_empty(),
+            )?;
+        }
         manifest.cautions().iter().for_each(|caution| say!("warning: {}", harmless(caution)));
         say!("ok: every client takes the schemas of {} tool(s)", manifest.tools.len());
         let mut failed = 0;
@@ -83,7 +96,7 @@ impl Test {
     }
 }
 
-/// As YAML, which JSON is, so that a byte order mark or a comment does no harm.
+/// As YAML, which JSON is, so that a byte order mark does no harm.
 fn read(file: &Path) -> Result<Vec<Example>> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     trw_state::parse_yaml(&bytes).map_err(|error| anyhow!("{}: {error}", file.display()))

@@ -41,6 +41,9 @@ pub(crate) enum Pack {
         /// Print the manifest
         #[arg(long)]
         json: bool,
+        /// Build a source folder without asking
+        #[arg(short, long)]
+        yes: bool,
     },
     /// Take a pack out of this project
     Remove { name: PackName },
@@ -75,7 +78,7 @@ impl Pack {
             Self::Test(test) => test.run().await,
             Self::Add(add) => add.run(launch).await,
             Self::List { json } => show::list(launch, json),
-            Self::Inspect { pack, json } => show::inspect(launch, &pack, json).await,
+            Self::Inspect { pack, json, yes } => show::inspect(launch, &pack, json, yes).await,
             Self::Remove { name } => add::remove(launch, &name),
             Self::Update { names, yes } => restore::update(launch, &names, yes).await,
             Self::Install { yes } => restore::install(launch, yes).await,

@@ -8,6 +8,7 @@ use toml_edit::{Array, DocumentMut, value};
 use trw_manifest::{PackName, ToolName};
 
 use crate::bundled;
+use crate::commands::say;
 
 /// Paths in our checkout with their texts, from `build.rs`.
 static SDK: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sdk.rs"));
@@ -47,7 +48,7 @@ impl New {
                 .and_then(|()| fs::write(&file, text))
                 .with_context(|| file.display().to_string())?;
         }
-        println!(
+        say!(
             "Made ./{0}, with the tool {name}_count_lines. Next:\n  trw-mcp pack test {0}\n  trw-mcp pack add {0}",
             self.name
         );

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use http::header::LINK;
 use semver::{Version, VersionReq};
 use serde_json::Value;
-use trw_manifest::Sha256;
+use trw_manifest::{Sha256, is_made_of};
 use trw_state::PackStore;
 
 use super::download;
@@ -39,16 +39,18 @@ impl FromStr for Reference {
             "write oci://HOST/REPOSITORY, and then perhaps @^1.2, :TAG or @sha256:DIGEST";
         let (host, path) = text.split_once('/').context(FORM)?;
         let (repository, choice) = path.split_at(path.find([':', '@']).unwrap_or(path.len()));
-        let is_made_of = |text: &str, others: &str| {
-            !text.is_empty()
-                && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
-        };
         let is_name = |part: &str| is_made_of(part, "._-") && !part.starts_with('.');
         ensure!(is_made_of(host, ".-:[]") && repository.split('/').all(is_name), FORM);
         let choice = match (choice.split_once("@sha256:"), choice.split_at_checked(1)) {
             (Some((_, digest)), _) => Choice::Digest(digest.parse()?),
             (_, None) => Choice::Any,
-            (_, Some((":", tag))) if is_name(tag) => Choice::Tag(tag.to_owned()),
+            (_, Some((":", tag))) if is_name(&tag.replace('+', "_")) => {
+                Choice::Tag(tag.replace('+', "_"))
+            }
+            // To Cargo a bare version is a range, and to everyone else it is that version.
+            (_, Some((_, exact))) if let Ok(exact) = exact.parse::<Version>() => {
+                Choice::Versions(format!("={exact}").parse()?)
+            }
             (_, Some((_, versions))) => {
                 Choice::Versions(versions.parse().with_context(|| {
                     format!("{versions:?} is not a version requirement; {FORM}")

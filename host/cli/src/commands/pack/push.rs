@@ -12,6 +12,7 @@ use trw_state::{PackStore, UserDirs, timestamp};
 use super::oci::{Choice, LAYER_TYPE, tag_of};
 use super::registry::{MANIFEST_TYPE, Registry};
 use super::source::Source;
+use crate::commands::say;
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 
@@ -83,7 +84,7 @@ impl Push {
                 (MANIFEST_TYPE, image.to_string().as_bytes()),
             )?
             .context("the registry has no such repository")?;
-        println!("Pushed {}:{tag}, SHA-256 {}.", destination.repository(), fetched.sha256);
+        say!("Pushed {}:{tag}, SHA-256 {}.", destination.repository(), fetched.sha256);
         Ok(())
     }
 }

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use docker_credential::{CredentialRetrievalError as Missing, DockerCredential};
+use docker_credential::{
+    CredentialRetrievalError as Missing, DockerCredential, get_credential_from_reader,
+};
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use serde_json::Value;
@@ -76,7 +78,10 @@ impl Registry {
             })?)
         };
         let mut response = attempt()?;
-        if response.status() == StatusCode::UNAUTHORIZED {
+        // Wherever a redirect has led, that place must not choose where the password goes.
+        if response.status() == StatusCode::UNAUTHORIZED
+            && response.body().url.origin() == self.base.origin()
+        {
             let challenge = response
                 .headers()
                 .get(WWW_AUTHENTICATE)
@@ -103,33 +108,48 @@ impl Registry {
     }
 
     fn refusal(&self, status: StatusCode) -> anyhow::Error {
+        let cause = self
+            .credential()
+            .err()
+            .map(|cause| format!(". Docker's credentials could not be read: {cause:#}"))
+            .unwrap_or_default();
         anyhow::anyhow!(
-            "{0} answered {status}. Check the repository's name, and log in with `docker login {0}`",
+            "{0} answered {status}. Check the repository's name, and log in with `docker login {0}`{cause}",
             self.host
         )
     }
 
     fn credential(&self) -> Result<Option<DockerCredential>> {
-        match docker_credential::get_credential(if self.host == "docker.io" {
-            "https://index.docker.io/v1/"
-        } else {
-            &self.host
-        }) {
+        let folder = std::env::var_os("DOCKER_CONFIG")
+            .map(Into::into)
+            .or_else(|| Some(std::env::home_dir()?.join(".docker")));
+        let Some(Ok(bytes)) =
+            folder.map(|folder: std::path::PathBuf| std::fs::read(folder.join("config.json")))
+        else {
+            return Ok(None);
+        };
+        let mut config: trw_manifest::Object =
+            serde_json::from_slice(&bytes).context("config.json")?;
+        // With a store Docker passes over the passwords in the file, and the library would not.
+        if config.get("credsStore").is_some_and(|store| store.is_string() && store != "") {
+            config.remove("auths");
+        }
+        let server =
+            if self.host == "docker.io" { "https://index.docker.io/v1/" } else { &self.host };
+        match get_credential_from_reader(Value::Object(config).to_string().as_bytes(), server) {
             Ok(credential) => Ok(Some(credential)),
-            // A helper fails when it has nothing for the host.
-            Err(
-                Missing::NoCredentialConfigured
-                | Missing::ConfigNotFound
-                | Missing::ConfigReadError
-                | Missing::HelperFailure { .. }
-                | Missing::HelperCommunicationError,
-            ) => Ok(None),
-            Err(error) => Err(error).context("cannot read Docker's credentials"),
+            Err(Missing::NoCredentialConfigured) => Ok(None),
+            Err(Missing::HelperFailure { stdout, .. })
+                if stdout.contains("credentials not found") =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(error.into()),
         }
     }
 
     fn log_in(&self, challenge: &str) -> Result<Option<HeaderValue>> {
-        let credential = self.credential()?;
+        let credential = self.credential().unwrap_or_default();
         let basic = match &credential {
             Some(DockerCredential::UsernamePassword(user, password)) => {
                 Some(format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}"))))

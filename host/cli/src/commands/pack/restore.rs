@@ -6,7 +6,7 @@ use trw_manifest::{LockedPack, Manifest, Origin, PackName};
 
 use super::pinned::Pinned;
 use super::source::{Source, describe};
-use crate::commands::{confirm, harmless};
+use crate::commands::{confirm, harmless, say};
 use crate::launch::Launch;
 
 /// What the operator said of it, should it be a plain component.
@@ -23,7 +23,7 @@ async fn each(
     let mut failed = Vec::new();
     for LockedPack { manifest, origin } in &packs {
         match async { visit(manifest, origin.as_ref().context("it has no origin")?).await }.await {
-            Ok(outcome) => println!("{}: {outcome}", manifest.name),
+            Ok(outcome) => say!("{}: {outcome}", manifest.name),
             Err(error) => {
                 eprintln!("{}: {}", manifest.name, harmless(&format!("{error:#}")));
                 failed.push(manifest.name.as_str());
@@ -31,7 +31,7 @@ async fn each(
         }
     }
     if packs.is_empty() {
-        println!("This project has no outside packs.");
+        say!("This project has no outside packs.");
     }
     ensure!(failed.is_empty(), "left as they were: {}", failed.join(", "));
     Ok(())
@@ -40,20 +40,12 @@ async fn each(
 pub(super) async fn install(launch: &Launch, yes: bool) -> Result<()> {
     let pinned = Pinned::open(launch)?;
     let install = async |locked: &Manifest, origin: &Origin| {
-        let source = Source::of(origin, pinned.workspace())?;
         let wasm = match pinned.store.get(&origin.sha256) {
             Ok(wasm) => wasm.into(),
             Err(_) => {
+                let source = Source::of(origin, pinned.workspace())?;
                 // Trust covers the lock, and not what a build script in the repository does.
-                if let Source::Folder(_) = source {
-                    confirm(
-                        &format!(
-                            "Build {}? That runs its code outside the sandbox.",
-                            harmless(&origin.source)
-                        ),
-                        yes,
-                    )?;
-                }
+                source.confirm_building(yes)?;
                 source
                     .fetch_exactly(&origin.sha256)
                     .context("what the lock pins cannot be had; `pack add` pins what there is")?
@@ -62,14 +54,14 @@ pub(super) async fn install(launch: &Launch, yes: bool) -> Result<()> {
         let mut choices =
             PlainChoices { version: locked.version.clone(), ..PlainChoices::named_after("") };
         choose_as_before(locked, &mut choices);
-        let (own, _) = describe(&source, wasm.clone(), choices).await?;
+        let (own, _) = describe(&locked.name, wasm.clone(), choices).await?;
         ensure!(own == *locked, "its manifest in .trw/packs.lock differs from the component's own");
         pinned.store.put(&wasm)?;
         Ok(format!("{} is installed", locked.version))
     };
     each(pinned.lock()?.packs.into_values().collect(), install).await?;
     if pinned.kernel.awaits_trust() {
-        println!("Nothing of this loads until you have run `trw-mcp trust`.");
+        say!("Nothing of this loads until you have run `trw-mcp trust`.");
     }
     Ok(())
 }
@@ -97,12 +89,17 @@ pub(super) async fn update(launch: &Launch, names: &[PackName], yes: bool) -> Re
         let (new, _) = source.describe(&fetched, |choices| choose_as_before(old, choices)).await?;
         ensure!(new.name == old.name, "{source} now calls itself {}", new.name);
         pinned.check_names_are_free(&new)?;
-        let mut questions = widenings(old, &new);
+        let mut questions = new.widenings(old);
+        let task_types = new.task_types.iter().filter(|name| !old.task_types.contains(name));
+        questions.extend(task_types.map(|name| format!("the task type {name}")));
+        questions.extend(
+            (new.version < old.version).then(|| format!("a lower version than {}", old.version)),
+        );
         if new.version == old.version && matches!(source, Source::Url(_) | Source::Oci(_)) {
             questions.push("other content under the same version".into());
         }
         if !questions.is_empty() {
-            println!(
+            say!(
                 "{} {} comes with:\n  {}",
                 new.name,
                 new.version,
@@ -120,24 +117,4 @@ pub(super) async fn update(launch: &Launch, names: &[PackName], yes: bool) -> Re
         })
     };
     each(packs.into_values().collect(), update).await
-}
-
-/// All that the new version may do and the old could not.
-fn widenings(old: &Manifest, new: &Manifest) -> Vec<String> {
-    let capabilities = new
-        .capabilities
-        .iter()
-        .filter(|wanted| !old.declares(wanted))
-        .map(|wanted| format!("the capability {wanted}"));
-    let task_types = new
-        .task_types
-        .iter()
-        .filter(|name| !old.task_types.contains(name))
-        .map(|name| format!("the task type {name}"));
-    let is_raised = new.limits.memory_mb > old.limits.memory_mb
-        || new.limits.timeout_seconds > old.limits.timeout_seconds;
-    let limits = is_raised.then(|| {
-        format!("limits of {} MiB and {} s", new.limits.memory_mb, new.limits.timeout_seconds)
-    });
-    capabilities.chain(task_types).chain(limits).collect()
 }

@@ -91,23 +91,33 @@ pub(super) fn list(launch: &Launch, json: bool) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn inspect(launch: &Launch, pack: &str, json: bool) -> Result<()> {
-    let (manifest, origin) =
-        match known(launch)?.into_iter().find(|(manifest, _)| manifest.name.as_str() == pack) {
-            Some(known) => known,
-            None => {
-                let source = Source::parse(pack, Path::new(""))?;
-                let fetched = source.fetch()?;
-                (
-                    source.describe(&fetched, |_| {}).await?.0,
-                    Some(Origin {
-                        source: source.to_string(),
-                        requirement: None,
-                        sha256: fetched.sha256,
-                    }),
-                )
-            }
-        };
+pub(super) async fn inspect(launch: &Launch, pack: &str, json: bool, yes: bool) -> Result<()> {
+    let known = known(launch)?;
+    let (manifest, origin) = match known.iter().find(|(manifest, _)| manifest.name.as_str() == pack)
+    {
+        Some(known) => known.clone(),
+        None if pack.parse::<trw_manifest::PackName>().is_ok() && !Path::new(pack).exists() => {
+            let near =
+                trw_state::nearest(pack, known.iter().map(|(manifest, _)| manifest.name.as_str()));
+            anyhow::bail!(
+                "there is no pack {pack}{}",
+                near.map(|near| format!("; did you mean {near}?")).unwrap_or_default()
+            )
+        }
+        None => {
+            let source = Source::parse(pack, Path::new(""))?;
+            source.confirm_building(yes)?;
+            let fetched = source.fetch()?;
+            (
+                source.describe(&fetched, |_| {}).await?.0,
+                Some(Origin {
+                    source: source.to_string(),
+                    requirement: None,
+                    sha256: fetched.sha256,
+                }),
+            )
+        }
+    };
     if json {
         say!("{:#}", json!(manifest));
         return Ok(());

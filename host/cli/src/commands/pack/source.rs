@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use semver::Version;
 use trw_kernel::{PlainChoices, manifest_of};
 use trw_manifest::{Manifest, Origin, Sha256};
@@ -13,6 +13,7 @@ use trw_state::{PackStore, UserDirs};
 
 use super::oci::Reference;
 use super::{build, download};
+use crate::commands::{confirm, harmless};
 
 pub(super) enum Source {
     Folder(PathBuf),
@@ -38,6 +39,11 @@ pub(super) async fn describe(
     manifest_of(&sandbox, wasm, if_plain).await.map_err(|reason| anyhow!("{name} {reason}"))
 }
 
+/// False for a path of which the lock has only the last name.
+pub(super) fn can_be_had_again(Origin { source, .. }: &Origin) -> bool {
+    source.contains("://") || source.starts_with("./") || source.starts_with("../")
+}
+
 impl Source {
     /// A path begins at `base`.
     pub(super) fn parse(text: &str, base: &Path) -> Result<Self> {
@@ -46,20 +52,40 @@ impl Source {
             Some(("oci", reference)) => Self::Oci(reference.parse()?),
             Some(_) => Self::Url(text.to_owned()),
             None if path.is_dir() => Self::Folder(path),
+            None if !path.exists()
+                && text
+                    .split_once('/')
+                    .is_some_and(|(host, _)| host.trim_matches('.').contains(['.', ':'])) =>
+            {
+                bail!("cannot read {text}. If it is in a registry, write oci://{text}")
+            }
             None => Self::File(path),
         })
     }
 
-    pub(super) fn of(
-        Origin { source, requirement, .. }: &Origin,
-        workspace: &Path,
-    ) -> Result<Self> {
-        Self::parse(
-            &requirement
-                .as_ref()
-                .map_or_else(|| source.clone(), |requirement| format!("{source}@{requirement}")),
-            workspace,
-        )
+    /// Its kind is the lock's to say: a file that has since become a folder is not built.
+    pub(super) fn of(origin: &Origin, workspace: &Path) -> Result<Self> {
+        let Origin { source, requirement, .. } = origin;
+        ensure!(
+            can_be_had_again(origin),
+            "it was added from {source}, which lay far from the project; `pack add` that again"
+        );
+        match requirement {
+            Some(requirement) if source.contains("://") => {
+                Self::parse(&format!("{source}@{requirement}"), workspace)
+            }
+            _ if source.contains("://") => Self::parse(source, workspace),
+            _ if source.ends_with('/') => Ok(Self::Folder(workspace.join(source))),
+            _ => Ok(Self::File(workspace.join(source))),
+        }
+    }
+
+    pub(super) fn confirm_building(&self, yes: bool) -> Result<()> {
+        let question = format!(
+            "Build {}? That runs its code outside the sandbox.",
+            harmless(&self.to_string())
+        );
+        confirm(&question, yes || !matches!(self, Self::Folder(_)))
     }
 
     pub(super) fn fetch(&self) -> Result<Fetched> {
@@ -105,10 +131,7 @@ impl Source {
         if let Some(tagged) =
             fetched.version.as_ref().filter(|tagged| !is_plain && **tagged != manifest.version)
         {
-            anyhow::bail!(
-                "{self} is tagged {tagged}, and calls itself version {}",
-                manifest.version
-            );
+            bail!("{self} is tagged {tagged}, and calls itself version {}", manifest.version);
         }
         Ok((manifest, is_plain))
     }
@@ -116,7 +139,18 @@ impl Source {
     /// The lock is committed, so it gets no path that is particular to this machine.
     pub(super) fn origin(&self, fetched: &Fetched, workspace: &Path) -> Result<Origin> {
         let (source, requirement) = match self {
-            Self::Url(url) => (url.clone(), None),
+            Self::Url(url) => {
+                let query = url.split_once('?').unwrap_or_default().1.to_lowercase();
+                let holds_a_login =
+                    ["token", "key", "sig", "secret", "password", "auth", "credential"]
+                        .iter()
+                        .any(|word| query.contains(word));
+                ensure!(
+                    !holds_a_login,
+                    "the URL seems to hold a credential, and .trw/packs.lock is committed. Download the file and add that"
+                );
+                (url.clone(), None)
+            }
             Self::Oci(reference) => reference.pinned(fetched.version.as_ref()),
             Self::Folder(path) | Self::File(path) => {
                 let path = path.canonicalize().with_context(|| format!("cannot read {self}"))?;
@@ -136,7 +170,9 @@ impl Source {
                     .map(|inside| Path::new(".").join(inside))
                     .or_else(beside);
                 let near = near.unwrap_or_else(|| path.file_name().unwrap_or_default().into());
-                (near.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"), None)
+                let near =
+                    near.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+                (if path.is_dir() { near + "/" } else { near }, None)
             }
         };
         Ok(Origin { source, requirement, sha256: fetched.sha256.clone() })
