@@ -2,7 +2,6 @@
 
 use trw_state::Folder;
 
-use crate::block;
 use crate::json_file::Dialect::{Comments, CommentsAndCommas, Strict};
 use crate::registry::{Registry, Style, registrations};
 use crate::worksite::read_text;
@@ -13,7 +12,6 @@ pub struct Client {
     pub name: &'static str,
     /// It reads all of one group; a new entry goes into the first that exists, or else the last.
     pub(crate) registries: &'static [&'static [Registry]],
-    pub(crate) instructions: &'static str,
     /// Files or folders of a project that uses it.
     traces: &'static [&'static str],
     programs: &'static [&'static str],
@@ -34,7 +32,6 @@ pub static CLIENTS: &[Client] = &[
     Client {
         name: "claude-code",
         registries: &[MCP_JSON],
-        instructions: "CLAUDE.md",
         traces: &[".claude", "CLAUDE.md"],
         programs: &["claude"],
         trust_step: "start it here, and approve the server trw when it asks",
@@ -42,7 +39,6 @@ pub static CLIENTS: &[Client] = &[
     Client {
         name: "copilot",
         registries: &[MCP_JSON],
-        instructions: ".github/copilot-instructions.md",
         traces: &[".github/copilot-instructions.md"],
         programs: &["copilot"],
         trust_step: "start it here and trust the folder; until then it skips the server in silence",
@@ -50,7 +46,6 @@ pub static CLIENTS: &[Client] = &[
     Client {
         name: "cursor-ide",
         registries: &[CURSOR],
-        instructions: "AGENTS.md",
         traces: &[".cursor"],
         programs: &["cursor"],
         trust_step: "enable the server trw once, in the MCP settings",
@@ -58,7 +53,6 @@ pub static CLIENTS: &[Client] = &[
     Client {
         name: "cursor-cli",
         registries: &[CURSOR],
-        instructions: "AGENTS.md",
         traces: &[".cursor/cli.json"],
         programs: &["cursor-agent"],
         trust_step: "approve the server trw when it asks, or pass --approve-mcps",
@@ -69,7 +63,6 @@ pub static CLIENTS: &[Client] = &[
             Registry::json("opencode.jsonc", "mcp", CommentsAndCommas, Style::OpenCode),
             Registry::json("opencode.json", "mcp", CommentsAndCommas, Style::OpenCode),
         ]],
-        instructions: "AGENTS.md",
         traces: &[".opencode", "opencode.json", "opencode.jsonc"],
         programs: &["opencode"],
         trust_step: "start it here; it needs no approval",
@@ -77,7 +70,6 @@ pub static CLIENTS: &[Client] = &[
     Client {
         name: "codex",
         registries: &[&[Registry::toml(".codex/config.toml", "mcp_servers", Style::Codex)]],
-        instructions: "AGENTS.md",
         traces: &[".codex"],
         programs: &["codex"],
         trust_step: "start it here and trust the project; until then it ignores .codex/config.toml",
@@ -99,7 +91,6 @@ pub static CLIENTS: &[Client] = &[
                 Style::Plain,
             )],
         ],
-        instructions: "ANTIGRAVITY.md",
         traces: &[".antigravitycli", ".agents/mcp_config.json"],
         programs: &["agy", "antigravity"],
         trust_step: "start it here, and allow the server trw if it asks",
@@ -112,7 +103,6 @@ pub static CLIENTS: &[Client] = &[
             Comments,
             Style::Plain,
         )]],
-        instructions: "GEMINI.md",
         traces: &[".gemini", "GEMINI.md"],
         programs: &["gemini"],
         trust_step: "start it in this very folder, not below it, and trust the folder when it asks",
@@ -120,6 +110,10 @@ pub static CLIENTS: &[Client] = &[
 ];
 
 impl Client {
+    pub(crate) fn instructions(&self) -> &'static str {
+        trw_instructions::file_of(self.name).expect("every client has one")
+    }
+
     /// What shows that this client is in use, if anything does.
     pub fn sign_of_use(&self, project: &Folder) -> Option<String> {
         let trace = self.traces.iter().find(|trace| project.absolute(trace).exists());
@@ -138,8 +132,8 @@ impl Client {
 /// whose instruction file has a block, or else the first.
 pub fn clients_set_up_in(project: &Folder) -> Vec<&'static Client> {
     let has_block = |client: &&Client| {
-        let text = read_text(project, client.instructions).ok().flatten().unwrap_or_default();
-        block::without_blocks(&text).map_or(true, |rest| rest != text)
+        let text = read_text(project, client.instructions()).ok().flatten().unwrap_or_default();
+        trw_instructions::has_block(&text)
     };
     let mut clients = Vec::new();
     for (registry, _) in registrations(project) {

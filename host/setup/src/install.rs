@@ -1,11 +1,12 @@
 //! `init-project` and `update-project`.
 
 use anyhow::Result;
+use trw_instructions::{with_block, without_blocks};
 
 use crate::clients::RETIRED_REGISTRY;
 use crate::entry::{Entry, PROGRAM};
 use crate::registry::{NAME, Registration, Registry};
-use crate::{Client, Report, Site, block, ledger, project_files, python_hooks};
+use crate::{Client, Report, Site, ledger, project_files, python_hooks};
 
 /// Registers this executable with `clients`. Doing it again changes nothing.
 pub fn install(mut site: Site<'_>, clients: &[&Client]) -> Result<Report> {
@@ -34,13 +35,14 @@ pub fn install(mut site: Site<'_>, clients: &[&Client]) -> Result<Report> {
         }
     }
     for client in clients {
-        site.attempt(client.instructions, "", |site| {
-            let path = site.real_path(client.instructions)?;
+        site.attempt(client.instructions(), "", |site| {
+            let path = site.real_path(client.instructions())?;
             if done.contains(&path) {
                 return Ok(());
             }
             done.push(path.clone());
-            edit(site, &path, "set the TRW block", block::with_block, block::without_blocks)
+            let remove = |text: &str| Ok(without_blocks(text)?);
+            edit(site, &path, "set the TRW block", |text| Ok(with_block(text)?), remove)
         });
     }
     if command != PROGRAM && site.ledger != ledger_before {

@@ -1,7 +1,6 @@
 //! Registers the server with coding clients, takes it out again, and tries a registration out.
 //! It edits other programs' files, so it changes as little as it can and checks each edit.
 
-mod block;
 mod clients;
 mod entry;
 mod install;

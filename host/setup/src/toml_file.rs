@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
-
-use crate::worksite::{appended, newline_of};
+use trw_instructions::{appended, newline_of};
 
 pub(crate) fn parse(text: &str) -> Result<Value> {
     // The library's own message quotes the line, which may hold another server's key.

@@ -10,7 +10,7 @@ use crate::clients::{RETIRED_INSTRUCTIONS, all_registries};
 use crate::project_files::{CONFIG, TEMPLATE};
 use crate::registry::{NAME, Registry};
 use crate::worksite::names_trw;
-use crate::{CLIENTS, Report, Site, block, ledger, python_hooks};
+use crate::{CLIENTS, Client, Report, Site, ledger, python_hooks};
 
 /// Learnings, runs and an edited config stay, unless `purge`.
 pub fn uninstall(mut site: Site<'_>, purge: bool) -> Result<Report> {
@@ -20,15 +20,13 @@ pub fn uninstall(mut site: Site<'_>, purge: bool) -> Result<Report> {
             unregister(site, registry)
         });
     }
-    let instructions =
-        CLIENTS.iter().map(|client| client.instructions).chain([RETIRED_INSTRUCTIONS]);
+    let instructions = CLIENTS.iter().map(Client::instructions).chain([RETIRED_INSTRUCTIONS]);
     for path in
         instructions.clone().filter_map(|path| site.real_path(path).ok()).collect::<BTreeSet<_>>()
     {
         site.attempt(&path, "", |site| {
-            restore(site, &path, "remove the TRW block", block::without_blocks, |text| {
-                text.trim().is_empty()
-            })
+            let remove = |text: &str| Ok(trw_instructions::without_blocks(text)?);
+            restore(site, &path, "remove the TRW block", remove, |text| text.trim().is_empty())
         });
     }
     python_hooks::unregister(&mut site);

@@ -120,17 +120,3 @@ pub(crate) fn mentions(project: &Folder, path: &str, is_ours: impl Fn(&str) -> b
 pub(crate) fn names_trw(text: &str) -> bool {
     text.to_lowercase().contains("trw")
 }
-
-pub(crate) fn newline_of(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
-}
-
-/// `text`, a blank line, and `addition`, in the line ends of `text`.
-pub(crate) fn appended(text: &str, addition: &str) -> String {
-    let gap = match text.trim_start_matches('\u{feff}') {
-        "" => "",
-        ended if ended.ends_with('\n') => "\n",
-        _ => "\n\n",
-    };
-    format!("{text}{}", format!("{gap}{addition}").replace('\n', newline_of(text)))
-}

@@ -2,9 +2,14 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use crate::{appended, newline_of};
 
-use crate::worksite::{appended, newline_of};
+/// Where the block ends is then anyone's guess, so the file must be left alone.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the TRW marker on line {0} has no partner")]
+pub struct LoneMarker(usize);
+
+type Result<T> = std::result::Result<T, LoneMarker>;
 
 const BLOCK: &str = "\
 <!-- trw:start -->
@@ -35,7 +40,7 @@ const MARKERS: [(&str, &str); 5] = [
 ];
 
 /// `text` with our block in place of the first that it has, and without any others.
-pub(crate) fn with_block(text: &str) -> Result<String> {
+pub fn with_block(text: &str) -> Result<String> {
     match blocks(text)?.first() {
         None => Ok(appended(text, BLOCK)),
         Some(first) => {
@@ -45,8 +50,13 @@ pub(crate) fn with_block(text: &str) -> Result<String> {
     }
 }
 
+/// A lone marker counts too.
+pub fn has_block(text: &str) -> bool {
+    blocks(text).map_or(true, |blocks| !blocks.is_empty())
+}
+
 /// Each block goes, with the blank line before it.
-pub(crate) fn without_blocks(text: &str) -> Result<String> {
+pub fn without_blocks(text: &str) -> Result<String> {
     let mut text = text.to_owned();
     for block in blocks(&text)?.into_iter().rev() {
         let before = &text[..block.start];
@@ -81,7 +91,7 @@ fn blocks(text: &str) -> Result<Vec<Range<usize>>> {
             let Some(end) =
                 end.filter(|end| MARKERS.contains(&(line.trim_end(), later[*end].trim_end())))
             else {
-                bail!("the TRW marker on line {} has no partner", at + 1);
+                return Err(LoneMarker(at + 1));
             };
             let has_banner = at > 0 && lines[at - 1].starts_with(PYTHON_BANNER);
             blocks.push(offset(at - usize::from(has_banner))..offset(at + end + 2));

@@ -1,0 +1,36 @@
+//! What agents are told about this server, in which file each client looks for it, and how it is
+//! spliced in. The installer and the pack `run_maintenance` share it, so it touches no disk.
+
+mod block;
+
+pub use block::{LoneMarker, has_block, with_block, without_blocks};
+
+/// Each client, as `--ide` names it, with its instruction file.
+pub const FILES: [(&str, &str); 8] = [
+    ("claude-code", "CLAUDE.md"),
+    ("copilot", ".github/copilot-instructions.md"),
+    ("cursor-ide", "AGENTS.md"),
+    ("cursor-cli", "AGENTS.md"),
+    ("opencode", "AGENTS.md"),
+    ("codex", "AGENTS.md"),
+    ("antigravity-cli", "ANTIGRAVITY.md"),
+    ("gemini-cli", "GEMINI.md"),
+];
+
+pub fn file_of(client: &str) -> Option<&'static str> {
+    FILES.iter().find(|(name, _)| *name == client).map(|(_, file)| *file)
+}
+
+pub fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// `text`, a blank line, and `addition`, in the line ends of `text`.
+pub fn appended(text: &str, addition: &str) -> String {
+    let gap = match text.trim_start_matches('\u{feff}') {
+        "" => "",
+        ended if ended.ends_with('\n') => "\n",
+        _ => "\n\n",
+    };
+    format!("{text}{}", format!("{gap}{addition}").replace('\n', newline_of(text)))
+}
