@@ -1,5 +1,7 @@
 //! The run that the call belongs to. Needs [`Capability::Run`](crate::Capability::Run).
 
+use std::time::Duration;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -31,4 +33,15 @@ pub fn events<T: DeserializeOwned>() -> Result<Vec<T>> {
 /// Appends an event with the members of `fields`. Needs write access and a `#[tool(record)]`.
 pub fn append_event(name: &str, fields: &impl Serialize) -> Result<()> {
     run::append_event(name, &serde_json::to_string(fields)?).map_err(Error::from_host)
+}
+
+/// Leaves a note that session start gives back until the next checkpoint. Needs what
+/// [`append_event`] needs.
+pub fn hand_over(directive: &str, context_anchor: &str) -> Result<()> {
+    run::hand_over(directive, context_anchor).map_err(Error::from_host)
+}
+
+/// How long after its last event a run stays reserved for its process.
+pub fn reserved_for() -> Result<Duration> {
+    run::reserved_seconds().map(Duration::from_secs).map_err(Error::from_host)
 }

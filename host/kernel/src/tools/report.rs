@@ -30,14 +30,21 @@ pub(crate) fn run(context: &Context, run: &Run, bytes: usize) -> Result<Value> {
     let checkpoint = run.last_checkpoint(context.project()?)?.map(|last| {
         json!({"ts": last.ts, "message": excerpt(&last.message, bytes, run, "checkpoints.jsonl")})
     });
-    Ok(json!({
+    let mut result = json!({
         "run_id": run.id,
         "task": run.task,
         "task_type": run.task_type,
         "status": run.status,
         "objective": excerpt(&run.objective, bytes / 2, run, "run.yaml"),
         "last_checkpoint": checkpoint,
-    }))
+    });
+    let note = run.handover(context.project()?)?;
+    let texts =
+        [("directive", note.directive, bytes), ("context_anchor", note.context_anchor, bytes / 4)];
+    for (key, text, bytes) in texts.into_iter().filter(|(_, text, _)| !text.is_empty()) {
+        result[key] = excerpt(&text, bytes, run, "checkpoints.jsonl").into();
+    }
+    Ok(result)
 }
 
 /// What a run that has just been pinned brings. Its packs start compiling.

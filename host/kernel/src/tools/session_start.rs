@@ -13,6 +13,7 @@ use crate::text::{clip, fitting};
 
 const CANDIDATES: usize = 5;
 const LEARNINGS: usize = 8;
+const RUNS_BYTES: usize = 8000;
 const ANSWER_BYTES: usize = 9500;
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,7 +49,14 @@ impl Run for SessionStart {
             Ok(candidate)
         });
         let candidates: Vec<_> = candidates.collect::<Result<_>>()?;
+        let own = open.map_or(Ok(json!({"status": "no_active_run"})), |run| {
+            report::run(context, run, 2000)
+        })?;
+        let candidates = fitting(candidates, RUNS_BYTES.saturating_sub(own.to_string().len()));
         let hint = match (open, candidates.is_empty()) {
+            (Some(_), _) if own.get("directive").is_some() => {
+                "Carry on as the run's directive says."
+            }
             (Some(_), _) => "Carry on from the last checkpoint.",
             (None, true) => "Open a run with trw_init.",
             (None, false) => {
@@ -57,7 +65,7 @@ impl Run for SessionStart {
         };
         let mut result = json!({
             "success": true,
-            "run": open.map_or(Ok(json!({"status": "no_active_run"})), |run| report::run(context, run, 2000))?,
+            "run": own,
             "candidate_runs": candidates,
             "hint": hint,
         });

@@ -4,7 +4,7 @@ use serde_json::Value;
 use trw_manifest::{Access, Capability, ToolName};
 use trw_state::runs::KernelEvent;
 
-use super::{Imports, record};
+use super::{Imports, MAX_RECORD_BYTES, record};
 use crate::bindings::trw::pack::run::{Error, Host, Info};
 
 const MAX_PAGE_BYTES: usize = 8 << 20;
@@ -45,5 +45,20 @@ impl Host for Imports {
             return Err(Error::Denied(format!("Only the kernel writes the event {name}.")));
         }
         Ok(run.log_for_pack(project, &scope.manifest.name, &name, record(&name, &fields)?)?)
+    }
+
+    fn hand_over(&mut self, directive: String, context_anchor: String) -> Result<(), Error> {
+        let (project, run) = self.scope(&Capability::Run(Access::Write))?.run()?;
+        if directive.len() + context_anchor.len() > MAX_RECORD_BYTES {
+            return Err(Error::TooLarge(format!(
+                "A note holds at most {} KiB.",
+                MAX_RECORD_BYTES >> 10
+            )));
+        }
+        Ok(run.hand_over(project, directive, context_anchor)?)
+    }
+
+    fn reserved_seconds(&mut self) -> Result<u64, Error> {
+        Ok(self.scope(&Capability::Run(Access::Read))?.call.config.pin_ttl.as_secs())
     }
 }

@@ -51,6 +51,15 @@ pub struct Checkpoint {
     pub message: String,
 }
 
+/// A note for whoever carries on. It lies among the checkpoints, and having no `message`, hides none.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Handover {
+    pub ts: String,
+    pub directive: String,
+    pub context_anchor: String,
+}
+
 #[derive(Deserialize)]
 struct Named {
     event: KernelEvent,
@@ -141,6 +150,21 @@ impl Run {
 
     pub fn last_checkpoint(&self, project: &Project) -> Result<Option<Checkpoint>> {
         jsonl::last(&project.folder, &self.file(CHECKPOINTS), |_| true)
+    }
+
+    pub fn hand_over(
+        &self,
+        project: &Project,
+        directive: String,
+        context_anchor: String,
+    ) -> Result<()> {
+        let note = Handover { ts: timestamp(), directive, context_anchor };
+        jsonl::append(project.for_writing()?, &self.file(CHECKPOINTS), &note, Durability::Synced)
+    }
+
+    /// The newest note. Its texts are empty if there is none, or if a checkpoint came after it.
+    pub fn handover(&self, project: &Project) -> Result<Handover> {
+        Ok(jsonl::last(&project.folder, &self.file(CHECKPOINTS), |_| true)?.unwrap_or_default())
     }
 
     /// Files `record` under `.trw/overrides/`, where reviewers look, and returns its path.

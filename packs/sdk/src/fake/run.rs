@@ -11,6 +11,7 @@ use crate::run::Info;
 thread_local! {
     static RUN: RefCell<Option<Info>> = RefCell::default();
     static EVENTS: RefCell<Vec<String>> = RefCell::default();
+    static NOTE: RefCell<Option<(String, String)>> = RefCell::default();
 }
 
 /// Until this is called there is no run.
@@ -23,6 +24,11 @@ pub fn open(task: &str, task_type: &str) {
         objective: String::new(),
         status: "active".into(),
     }));
+}
+
+/// The directive and the context anchor that were last handed over.
+pub fn note() -> Option<(String, String)> {
+    NOTE.with_borrow(Clone::clone)
 }
 
 pub(crate) fn current() -> Answer<Info> {
@@ -44,4 +50,14 @@ pub(crate) fn append_event(name: &str, fields: &str) -> Answer<()> {
     event["ts"] = "2027-01-01T00:00:00Z".into();
     EVENTS.with_borrow_mut(|events| events.push(event.to_string()));
     Ok(())
+}
+
+pub(crate) fn hand_over(directive: &str, context_anchor: &str) -> Answer<()> {
+    current()?;
+    NOTE.set(Some((directive.to_owned(), context_anchor.to_owned())));
+    Ok(())
+}
+
+pub(crate) fn reserved_seconds() -> Answer<u64> {
+    Ok(24 * 60 * 60)
 }
