@@ -1,0 +1,152 @@
+//! Words that keep a requirement from being tested.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use crate::markdown::{Block, Kind};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flaw {
+    /// Names a quality without a measure. A number in the sentence excuses it.
+    Unmeasured,
+    Subjective,
+    Loophole,
+    OpenEnded,
+    Absolute,
+    Placeholder,
+}
+
+const PHRASES: [(Flaw, &str); 6] = [
+    (
+        Flaw::Unmeasured,
+        "fast, quick, quickly, promptly, timely, instantly, efficient, efficiently, performant, scalable, responsive, reliable, reliably, robust, lightweight, minimal, high performance, high-performance, low latency, highly available, high availability, frequently, regularly, periodically, several, a large number",
+    ),
+    (
+        Flaw::Subjective,
+        "user-friendly, user friendly, intuitive, intuitively, easy, easily, easy-to-use, seamless, seamlessly, smooth, smoothly, flexible, gracefully, adequate, adequately, appropriate, appropriately, reasonable, reasonably, sufficient, sufficiently, acceptable, properly, optimal, best practices, industry-standard, industry standard, state-of-the-art, well-documented, visually appealing",
+    ),
+    (
+        Flaw::Loophole,
+        "if possible, where possible, when possible, whenever possible, as possible, if necessary, if needed, as needed, as necessary, as appropriate, where applicable, where practical, if feasible, ideally, preferably, might, try to",
+    ),
+    (Flaw::OpenEnded, "etc, and so on, and/or, not limited to, and more, various"),
+    (
+        Flaw::Absolute,
+        "bug-free, error-free, never fail, never fails, never crash, always available, all possible, any device, all browsers, completely secure, fully secure, future-proof",
+    ),
+    (
+        Flaw::Placeholder,
+        "TBD, TBC, TODO, FIXME, to be determined, to be decided, to be defined, needs clarification, lorem ipsum",
+    ),
+];
+
+impl Flaw {
+    pub(crate) fn advice(self) -> &'static str {
+        match self {
+            Self::Unmeasured => "has no measure; give a number and the conditions",
+            Self::Subjective => "is a matter of opinion; say what can be observed",
+            Self::Loophole => "lets anything pass; say when it applies",
+            Self::OpenEnded => "leaves the cases open; list them",
+            Self::Absolute => "cannot be shown by any test; set a bound",
+            Self::Placeholder => "is still to be written",
+        }
+    }
+}
+
+type Phrase = (Flaw, &'static str);
+
+/// By first word, in lower case.
+static LOOKUP: LazyLock<HashMap<String, Vec<Phrase>>> = LazyLock::new(|| {
+    let mut lookup = HashMap::<_, Vec<_>>::new();
+    for (flaw, phrases) in PHRASES {
+        for phrase in phrases.split(", ") {
+            lookup
+                .entry(phrase.split(' ').next().unwrap_or(phrase).to_lowercase())
+                .or_default()
+                .push((flaw, phrase));
+        }
+    }
+    lookup
+});
+
+struct Word<'a> {
+    text: &'a str,
+    line: usize,
+}
+
+pub(crate) struct Found {
+    pub(crate) flaw: Flaw,
+    pub(crate) phrase: &'static str,
+    pub(crate) line: usize,
+}
+
+pub(crate) fn has_placeholder(block: &Block) -> bool {
+    flaws(block).iter().any(|found| found.flaw == Flaw::Placeholder)
+}
+
+pub(crate) fn flaws(block: &Block) -> Vec<Found> {
+    let mut all = Vec::new();
+    for sentence in sentences(block) {
+        // Not the digits of an id.
+        let has_number =
+            sentence.iter().any(|word| word.text.starts_with(|c: char| c.is_ascii_digit()));
+        let mut at = 0;
+        while let Some(word) = sentence.get(at) {
+            let phrases = LOOKUP.get(&word.text.to_lowercase()).into_iter().flatten();
+            let found = { phrases }.find(|(flaw, phrase)| stands_at(&sentence, at, phrase, *flaw));
+            if let Some(&(flaw, phrase)) =
+                found.filter(|(flaw, _)| *flaw != Flaw::Unmeasured || !has_number)
+            {
+                all.push(Found { flaw, phrase, line: word.line });
+            }
+            at += found.map_or(1, |(_, phrase)| phrase.split(' ').count());
+        }
+    }
+    all
+}
+
+/// A capital within a sentence makes a name, as in "the Quick Add button", and a "todo" is a thing.
+fn stands_at(sentence: &[Word<'_>], at: usize, phrase: &str, flaw: Flaw) -> bool {
+    let is_term =
+        at > 0 && phrase == "fast" && sentence[at - 1].text.to_lowercase().starts_with("fail");
+    let matches = |(nth, own): (usize, &str)| {
+        sentence.get(at + nth).is_some_and(|word| {
+            let ignores_case =
+                (at + nth == 0 || flaw == Flaw::Placeholder) && own.starts_with(char::is_lowercase);
+            word.text == own || (ignores_case && word.text.eq_ignore_ascii_case(own))
+        })
+    };
+    !is_term && phrase.split(' ').enumerate().all(matches)
+}
+
+/// Without code and quotations, which are names and messages. A row is one sentence, because its
+/// measure often has a cell of its own.
+fn sentences(block: &Block) -> Vec<Vec<Word<'_>>> {
+    let text = if block.kind == Kind::Code { "" } else { block.text.as_str() };
+    let (mut all, mut line, mut quote) = (vec![Vec::new()], block.line, None);
+    let is_gap = |c: char| !c.is_alphanumeric() && !"-/_".contains(c);
+    let mut end = 0;
+    for piece in text.split_inclusive(is_gap) {
+        end += piece.len();
+        let (word, gap) =
+            (piece.trim_end_matches(is_gap), piece.chars().next_back().filter(|c| is_gap(*c)));
+        if quote.is_none() && word.contains(char::is_alphanumeric) {
+            all.last_mut().expect("never empty").push(Word { text: word, line });
+        }
+        let rest = &text[end..];
+        match gap {
+            Some('\n') => line += 1,
+            Some(mark) if quote == Some(mark) => quote = None,
+            Some(mark @ ('`' | '"')) if quote.is_none() && rest.contains(mark) => {
+                quote = Some(mark)
+            }
+            Some('.' | '!' | '?')
+                if rest.starts_with(char::is_whitespace) && !matches!(block.kind, Kind::Row(_)) =>
+            {
+                all.push(Vec::new())
+            }
+            _ => {}
+        }
+    }
+    all
+}
