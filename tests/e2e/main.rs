@@ -36,4 +36,5 @@ mod shutdown;
 mod stateless;
 mod support;
 mod transfer;
+mod work;
 mod workspace;
