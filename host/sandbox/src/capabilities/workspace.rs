@@ -1,28 +1,57 @@
 //! Listing and reading the project's files.
 
 use trw_manifest::Capability;
+use trw_state::tree::{Changes, Reader, Tree, Version};
 
 use super::Imports;
-use crate::bindings::trw::pack::workspace::{Error, File, Host};
+use crate::bindings::trw::pack::workspace::{Delta, Error, File, Found, Hit, Host};
+
+const MAX_HITS: u32 = 1_000_000;
+
+impl Imports {
+    pub(super) fn tree(&mut self, wanted: &Capability) -> Result<(&Tree, &mut Reader), Error> {
+        let scope = self.scope(wanted)?;
+        Ok((&scope.call.project.as_ref().ok_or(Error::NoWorkspace)?.tree, &mut scope.reader))
+    }
+}
 
 impl Host for Imports {
     fn list_files(&mut self) -> Result<Vec<File>, Error> {
+        Ok(self.changes(None)?.files)
+    }
+
+    fn changes(&mut self, since: Option<u64>) -> Result<Delta, Error> {
         let stopped = self.stopped();
-        let entries =
-            self.scope(&Capability::Workspace)?.project()?.tree.visible_files(&stopped)?;
-        let files = entries.into_iter().map(|entry| File {
-            path: entry.path,
-            size: entry.stamp.size,
-            changed: entry.stamp.changed,
-            settled: entry.settled,
+        let (tree, reader) = self.tree(&Capability::Workspace)?;
+        let Changes { cursor, is_everything, files, removed } =
+            tree.changes(reader, since, &stopped)?;
+        let files = files.into_iter().map(|(path, Version { stamp, settled })| File {
+            path,
+            size: stamp.size,
+            changed: stamp.changed,
+            settled,
         });
-        Ok(files.collect())
+        Ok(Delta { cursor, is_everything, files: files.collect(), removed })
     }
 
     fn read(&mut self, path: String) -> Result<Vec<u8>, Error> {
-        let scope = self.scope(&Capability::Workspace)?;
-        let project = scope.call.project.as_ref().ok_or(Error::NoWorkspace)?;
-        Ok(project.tree.read(&mut scope.reader, &path)?)
+        let (tree, reader) = self.tree(&Capability::Workspace)?;
+        Ok(tree.read(reader, &path)?)
+    }
+
+    fn read_text(&mut self, path: String) -> Result<String, Error> {
+        let (tree, reader) = self.tree(&Capability::Workspace)?;
+        Ok(tree.read_text(reader, &path)?)
+    }
+
+    fn find(&mut self, pattern: String, paths: Vec<String>, limit: u32) -> Result<Found, Error> {
+        let stopped = self.stopped();
+        let (tree, reader) = self.tree(&Capability::Workspace)?;
+        let (hits, total) =
+            tree.find(reader, &pattern, &paths, limit.min(MAX_HITS) as usize, &stopped)?;
+        let hits =
+            hits.iter().map(|hit| Hit { file: hit.file, line: hit.line, column: hit.column });
+        Ok(Found { hits: hits.collect(), total })
     }
 
     fn launch_folder(&mut self) -> Option<String> {

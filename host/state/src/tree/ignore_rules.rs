@@ -1,7 +1,7 @@
 //! What git ignores. The `ignore` crate's own walker differs from git in ways that would blind the
 //! gate: it follows a linked `.gitignore`, expands braces, and knows nothing of tracked files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
@@ -18,11 +18,29 @@ pub(super) struct Rules {
     repository: Option<Arc<Repository>>,
     /// The folder itself is ignored, so only what is tracked in it counts.
     all_ignored: bool,
+    /// The files outside the walked folders that these were made from, present or not.
+    sources: Vec<PathBuf>,
 }
 
 impl Rules {
     /// Those of the workspace's own folder.
     pub(super) fn at(root: &Path, repositories: &Repositories) -> Self {
+        let mut rules = Self::above(root, repositories);
+        for (inner, outer) in root.ancestors().zip(root.ancestors().skip(1)) {
+            if inner.join(".git").exists() {
+                break;
+            }
+            rules.sources.extend([outer.join(".gitignore"), outer.join(".git/HEAD")]);
+        }
+        rules
+    }
+
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only a watch asks"))]
+    pub(super) fn sources(&self) -> &[PathBuf] {
+        &self.sources
+    }
+
+    fn above(root: &Path, repositories: &Repositories) -> Self {
         let Some((top, repository)) =
             root.ancestors().find_map(|top| Some((top, repositories.at(top)?)))
         else {
@@ -31,7 +49,9 @@ impl Rules {
         let is_untracked = root != top && !repository.tracks(root);
         let down: Vec<_> = root.ancestors().take_while(|folder| *folder != top).collect();
         let rules = down.iter().rfold(Self::starting_at(top, Some(repository)), |rules, folder| {
-            rules.within(folder, repositories)
+            let mut inner = rules.within(folder, repositories);
+            inner.sources.extend(rules.sources);
+            inner
         });
         // A repository that ignores the whole workspace, as one of dotfiles does, has no say in it.
         if is_untracked && rules.hides(&root.join("any-file"), false) {
@@ -43,11 +63,31 @@ impl Rules {
 
     /// Those of `folder`, which lies directly in the folder of these.
     pub(super) fn within(&self, folder: &Path, repositories: &Repositories) -> Self {
-        match repositories.at(folder) {
-            // A submodule has its own.
-            nested @ Some(_) if !self.hides(folder, true) => Self::starting_at(folder, nested),
-            _ => Self { all_ignored: self.matches(folder, true), ..self.clone() }
-                .with_file(folder, &folder.join(".gitignore")),
+        self.within_listed(folder, repositories, &|_| true)
+    }
+
+    /// `may_hold` spares looking for a name that a listing of the folder did not have.
+    pub(super) fn within_listed(
+        &self,
+        folder: &Path,
+        repositories: &Repositories,
+        may_hold: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let nested = may_hold(".git").then(|| repositories.at(folder)).flatten();
+        // A submodule has its own.
+        if nested.is_some() && !self.hides(folder, true) {
+            return Self::starting_at(folder, nested);
+        }
+        let rules = Self {
+            files: self.files.clone(),
+            repository: self.repository.clone(),
+            all_ignored: self.matches(folder, true),
+            sources: Vec::new(),
+        };
+        if may_hold(".gitignore") {
+            rules.with_file(folder, &folder.join(".gitignore"))
+        } else {
+            rules
         }
     }
 
@@ -70,10 +110,16 @@ impl Rules {
             .and_then(|repository| repository.users_rules.clone())
             .or_else(gitconfig_excludes_path);
         let own = repository.as_ref().map(|repository| repository.own_rules.clone());
+        let of_git = repository.iter().flat_map(|repository| &repository.sources);
+        let sources = users.iter().chain(&own).chain(of_git).cloned().collect();
         // These two are the user's, and git follows a link to them.
         let general = [users, own].into_iter().filter_map(|file| file?.canonicalize().ok());
-        let rules =
-            Self { files: Vec::new(), repository: repository.map(Arc::new), all_ignored: false };
+        let rules = Self {
+            files: Vec::new(),
+            repository: repository.map(Arc::new),
+            all_ignored: false,
+            sources,
+        };
         general
             .chain([top.join(".gitignore")])
             .fold(rules, |rules, file| rules.with_file(top, &file))

@@ -1,19 +1,25 @@
 //! The project's own files: those that git does not ignore, outside `.git/` and `.trw/`.
 
+mod find;
 mod ignore_rules;
+mod listing;
 mod private;
 mod repository;
 mod snapshot;
 mod visible;
 mod walk;
+#[cfg_attr(not(target_os = "linux"), path = "no_watch.rs")]
+mod watch;
 
 use std::sync::Arc;
 
+pub use find::Hit;
+pub use listing::{Changes, Version};
 use parking_lot::Mutex;
 pub use private::is_private;
 pub use snapshot::Snapshot;
 pub use visible::Reader;
-pub use walk::Entry;
+use walk::Entry;
 
 use crate::Folder;
 
@@ -26,10 +32,21 @@ pub struct Tree {
     repositories: repository::Repositories,
     /// Spares the next snapshot from reading the files that have not changed.
     last_snapshot: Mutex<Option<Arc<Snapshot>>>,
+    /// Absent until a pack asks, so that a server whose packs list nothing watches nothing.
+    listing: Mutex<Option<listing::Listing>>,
 }
 
 impl Tree {
     pub(crate) fn new(folder: Folder) -> Self {
-        Self { folder, repositories: Default::default(), last_snapshot: Mutex::new(None) }
+        Self {
+            folder,
+            repositories: Default::default(),
+            last_snapshot: Mutex::new(None),
+            listing: Mutex::new(None),
+        }
+    }
+
+    pub(crate) fn root(&self) -> &std::path::Path {
+        self.folder.root()
     }
 }

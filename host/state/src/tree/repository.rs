@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -29,6 +28,8 @@ pub(super) struct Repository {
     /// `info/exclude`.
     pub(super) own_rules: PathBuf,
     pub(super) ignores_case: bool,
+    /// Its index and its config.
+    pub(super) sources: [PathBuf; 2],
 }
 
 impl Repositories {
@@ -39,7 +40,8 @@ impl Repositories {
         let git_dir = pointer(&marker, "gitdir: ").map_or(marker, |named| folder.join(named));
         let common = git_dir.join(pointer(&git_dir.join("commondir"), "").unwrap_or_default());
         let known = self.0.lock().entry(folder.to_owned()).or_default().clone();
-        let tracked = known.tracked.get(&git_dir.join("index"), |_| {
+        let sources = [git_dir.join("index"), common.join("config")];
+        let tracked = known.tracked.get(&sources[0], |_| {
             Arc::new(
                 git(folder, &["ls-files", "-z"])
                     .split_terminator('\0')
@@ -47,7 +49,7 @@ impl Repositories {
                     .collect(),
             )
         });
-        let (users_rules, ignores_case) = known.settings.get(&common.join("config"), |_| {
+        let (users_rules, ignores_case) = known.settings.get(&sources[1], |_| {
             let setting = |kind, key| git(folder, &["config", kind, key]).trim_end().to_owned();
             let file = Some(setting("--path", "core.excludesFile")).filter(|file| !file.is_empty());
             (file.map(|file| folder.join(file)), setting("--bool", "core.ignoreCase") == "true")
@@ -58,6 +60,7 @@ impl Repositories {
             users_rules,
             own_rules: common.join("info/exclude"),
             ignores_case,
+            sources,
         })
     }
 }
@@ -82,9 +85,6 @@ fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> String {
-    let mut git = Command::new("git");
-    // A repository's config could otherwise name a program for git to run.
-    git.args(["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]).args(arguments);
-    let output = git.current_dir(folder).stdin(Stdio::null()).output();
+    let output = crate::history::git::command(folder).args(arguments).output();
     output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
 }

@@ -2,29 +2,27 @@
 
 use std::collections::HashMap;
 use std::path::{Component, Path};
+use std::sync::Arc;
 
+use super::Tree;
 use super::ignore_rules::Rules;
+use super::listing::Files;
 use super::private::is_private;
 use super::walk::is_bookkeeping;
-use super::{Entry, Stop, Tree};
 use crate::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
-/// The rules of each folder that a call has read from.
-/// It does not notice an edit, so keep it for one call only.
-#[derive(Debug, Default)]
-pub struct Reader(HashMap<String, Rules>);
+/// What a call has learnt of which files are visible. It does not notice an edit, so keep it for
+/// one call only.
+#[derive(Debug, Default, Clone)]
+pub struct Reader {
+    /// Of each folder that it has read from.
+    rules: HashMap<String, Arc<Rules>>,
+    pub(super) listed: Arc<Files>,
+}
 
 impl Tree {
-    pub fn visible_files(&self, stop: Stop<'_>) -> Result<Vec<Entry>> {
-        let mut entries = self.walk(stop)?;
-        entries.retain(|entry| {
-            !entry.is_link && entry.absolute.to_str().is_some() && !is_private(&entry.path)
-        });
-        Ok(entries)
-    }
-
     /// `path` as a listing would give it. It is not looked for on the disk.
     pub fn relative(&self, path: &Path) -> Result<String> {
         let parts = path.strip_prefix(self.folder.root()).unwrap_or(path).components();
@@ -49,7 +47,15 @@ impl Tree {
         self.folder.read(&real.ok_or_else(missing)?, MAX_FILE_BYTES)?.ok_or_else(missing)
     }
 
-    fn why_hidden(&self, Reader(known): &mut Reader, path: &str) -> Option<&'static str> {
+    /// As UTF-8, or as the UTF-16 that a byte order mark announces, and without that mark.
+    pub fn read_text(&self, reader: &mut Reader, path: &str) -> Result<String> {
+        Ok(encoding_rs::UTF_8.decode(&self.read(reader, path)?).0.into_owned())
+    }
+
+    pub(crate) fn why_hidden(&self, reader: &mut Reader, path: &str) -> Option<&'static str> {
+        if reader.listed.contains_key(path) {
+            return None;
+        }
         let folders = || path.match_indices('/').map(|(end, _)| &path[..end]);
         if folders().chain([path]).any(is_bookkeeping) {
             return Some("it is in .git/ or .trw/");
@@ -57,13 +63,17 @@ impl Tree {
         if is_private(path) {
             return Some("it may hold a key or a credential");
         }
-        let mut rules = known.entry(String::new()).or_insert_with(|| self.rules()).clone();
-        let is_real = |folder: &&str| {
-            self.folder.absolute(folder).symlink_metadata().is_ok_and(|found| found.is_dir())
-        };
-        for folder in folders().take_while(is_real) {
-            let inner = || rules.within(&self.folder.absolute(folder), &self.repositories);
-            rules = known.entry(folder.to_owned()).or_insert_with(inner).clone();
+        let known = &mut reader.rules;
+        let mut rules = known.entry(String::new()).or_insert_with(|| self.rules().into()).clone();
+        for folder in folders() {
+            let absolute = self.folder.absolute(folder);
+            if !known.contains_key(folder) {
+                if !absolute.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+                    break;
+                }
+                known.insert(folder.to_owned(), rules.within(&absolute, &self.repositories).into());
+            }
+            rules = known[folder].clone();
         }
         rules.hides(&self.folder.absolute(path), false).then_some("git ignores it")
     }

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use super::Answer;
 use crate::bindings::trw::pack::types::Error;
-use crate::workspace::File;
+use crate::workspace::{Delta, File, Found, Hit};
 
 thread_local! {
     /// Each with the count of writes that stands for its time.
     static FILES: RefCell<BTreeMap<String, (Vec<u8>, u64)>> = RefCell::default();
     static WRITES: Cell<u64> = Cell::default();
+    static REMOVED: RefCell<BTreeMap<String, u64>> = RefCell::default();
 }
 
 pub fn write(path: &str, content: impl Into<Vec<u8>>) {
@@ -20,6 +21,8 @@ pub fn write(path: &str, content: impl Into<Vec<u8>>) {
 
 pub fn remove(path: &str) {
     FILES.with_borrow_mut(|files| files.remove(path));
+    WRITES.set(WRITES.get() + 1);
+    REMOVED.with_borrow_mut(|removed| removed.insert(path.to_owned(), WRITES.get()));
 }
 
 pub(crate) fn list_files() -> Answer<Vec<File>> {
@@ -30,6 +33,33 @@ pub(crate) fn list_files() -> Answer<Vec<File>> {
         settled: true,
     };
     Ok(FILES.with_borrow(|files| files.iter().map(listed).collect()))
+}
+
+pub(crate) fn changes(since: Option<u64>) -> Answer<Delta> {
+    let mut files = list_files()?;
+    files.retain(|file| Some(file.changed) > since);
+    let mut removed = REMOVED.with_borrow(BTreeMap::clone);
+    removed.retain(|path, when| since.is_some_and(|since| *when > since) && read(path).is_err());
+    let removed = removed.into_keys().collect();
+    Ok(Delta { cursor: WRITES.get(), is_everything: since.is_none(), files, removed })
+}
+
+pub(crate) fn read_text(path: &str) -> Answer<String> {
+    Ok(encoding_rs::UTF_8.decode(&read(path)?).0.into_owned())
+}
+
+/// Unlike the host's, its classes and case know only ASCII.
+pub(crate) fn find(pattern: &str, paths: &[String], limit: u32) -> Answer<Found> {
+    let regex = regex_lite::Regex::new(pattern).map_err(|it| Error::Invalid(it.to_string()))?;
+    let mut hits = Vec::new();
+    for (file, path) in (0..).zip(paths) {
+        for (line, text) in (1..).zip(read_text(path).unwrap_or_default().lines()) {
+            hits.extend(regex.find(text).map(|it| Hit { file, line, column: it.start() as u32 }));
+        }
+    }
+    let total = hits.len() as u64;
+    hits.truncate(limit as usize);
+    Ok(Found { hits, total })
 }
 
 pub(crate) fn read(path: &str) -> Answer<Vec<u8>> {
