@@ -98,7 +98,10 @@ fn task_packs_replaces_a_list_or_defines_a_type() {
     let (mut client, _) = project.start_run("research");
     assert_eq!(pack_tools(&mut client), ["trw_heartbeat", "trw_query_events"]);
     init(&mut client, "audit");
-    assert_eq!(pack_tools(&mut client), ["trw_code_search"]);
+    assert_eq!(
+        pack_tools(&mut client),
+        ["trw_code_search", "trw_code_symbol", "trw_before_edit_hint"]
+    );
 }
 
 #[test]

@@ -74,7 +74,16 @@ fn a_client_that_never_lists_again_completes_the_path_through_trw_call() {
     let mut client = project.start();
     assert_eq!(client.tool_names(), KERNEL);
     let run = client.ok("trw_init", json!({"task_name": "fix-rounding", "task_type": "coding"}));
-    assert_eq!(each(&run["tools"], "name"), ["trw_code_search", "trw_build_check", "trw_review"]);
+    assert_eq!(
+        each(&run["tools"], "name"),
+        [
+            "trw_code_search",
+            "trw_code_symbol",
+            "trw_before_edit_hint",
+            "trw_build_check",
+            "trw_review"
+        ]
+    );
     assert_eq!(run["tools"][0]["inputSchema"]["required"], json!(["query"]));
     let through = |tool: &str, arguments: Value| json!({"tool": tool, "arguments": arguments});
 

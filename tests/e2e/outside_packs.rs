@@ -83,7 +83,16 @@ fn a_pack_with_a_taken_name_or_a_harmful_schema_is_left_out_and_reported() {
     ] {
         project.write(".trw/packs.lock", lock.replace(from, to));
         project.trust();
-        assert_eq!(pack_tools(&mut client), ["trw_code_search", "trw_build_check", "trw_review"]);
+        assert_eq!(
+            pack_tools(&mut client),
+            [
+                "trw_code_search",
+                "trw_code_symbol",
+                "trw_before_edit_hint",
+                "trw_build_check",
+                "trw_review"
+            ]
+        );
         assert_mentions(&client.ok("trw_status", json!({}))["config_problems"], expected);
     }
     project.write(".trw/packs.lock", "{");

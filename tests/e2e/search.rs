@@ -80,3 +80,56 @@ fn binary_minified_huge_and_private_files_are_passed_over() {
     let (mut client, _) = project.start_run("coding");
     assert_eq!(paths(&mut client, json!({"query": "walrus"})), ["latin1.c"]);
 }
+
+#[test]
+fn literal_and_regex_modes_list_exactly_the_matching_lines() {
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let words = ["walrus", "Walrus", "wal_rus", "seal", "a.b(", "é", "42", " ", " "];
+    let mut lines = Vec::new();
+    for file in 10..30 {
+        let line = |_| (0..3).map(|_| words[random.usize(..words.len())]).collect::<String>();
+        let own: Vec<_> = (0..4).map(line).collect();
+        project.write(format!("{file}.txt"), own.join("\n"));
+        lines.extend((1..).zip(own).map(|(number, line)| (format!("{file}.txt:{number}"), line)));
+    }
+    let (mut client, _) = project.start_run("coding");
+    type Test = fn(&str) -> bool;
+    let cases: [(&str, &str, Test); 6] = [
+        ("literal", "a.b(", |line| line.contains("a.b(")),
+        ("literal", "alrusse", |line| line.contains("alrusse")),
+        ("regex", "(?i)WALRUS", |line| line.to_lowercase().contains("walrus")),
+        ("regex", "^seal|_rus$", |line| line.starts_with("seal") || line.ends_with("_rus")),
+        ("regex", "wal_?rus(seal)*", |line| line.contains("walrus") || line.contains("wal_rus")),
+        ("regex", r"\d\s", |line| line.contains("2 ")),
+    ];
+    for (mode, query, matches) in cases {
+        let expected =
+            lines.iter().filter(|(_, line)| matches(line)).map(|(place, _)| place.clone());
+        let (mut found, mut offset) = (Vec::new(), json!(0));
+        while !offset.is_null() {
+            let arguments = json!({"query": query, "mode": mode, "path": "*.txt", "top_k": 7, "offset": offset});
+            let mut answer = client.ok("trw_code_search", arguments);
+            found.extend(crate::code::places(&answer));
+            offset = answer["next_offset"].take();
+        }
+        assert!(!found.is_empty() && found.iter().cloned().eq(expected), "{query}: {found:?}");
+    }
+    let error = client.fails(
+        "invalid_arguments",
+        "trw_code_search",
+        json!({"query": "zebra(", "mode": "regex"}),
+    );
+    assert_mentions(&error, "unclosed group");
+}
+
+#[test]
+fn a_long_line_is_shown_where_it_matches() {
+    let project = Project::new();
+    project.write("notes.md", format!("{}walrus{}\n", "seal ".repeat(200), " seal".repeat(200)));
+    let (mut client, _) = project.start_run("coding");
+    for mode in ["lexical", "literal"] {
+        let answer = client.ok("trw_code_search", json!({"query": "walrus", "mode": mode}));
+        assert_mentions(&answer["results"][0]["snippet"], "seal walrus seal");
+    }
+}

@@ -49,7 +49,8 @@ impl Tree {
 
     /// As UTF-8, or as the UTF-16 that a byte order mark announces, and without that mark.
     pub fn read_text(&self, reader: &mut Reader, path: &str) -> Result<String> {
-        Ok(encoding_rs::UTF_8.decode(&self.read(reader, path)?).0.into_owned())
+        let text = encoding_rs::UTF_8.decode(&self.read(reader, path)?).0.into_owned();
+        Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
     }
 
     pub(crate) fn why_hidden(&self, reader: &mut Reader, path: &str) -> Option<&'static str> {

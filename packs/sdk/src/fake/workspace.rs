@@ -45,7 +45,8 @@ pub(crate) fn changes(since: Option<u64>) -> Answer<Delta> {
 }
 
 pub(crate) fn read_text(path: &str) -> Answer<String> {
-    Ok(encoding_rs::UTF_8.decode(&read(path)?).0.into_owned())
+    let text = encoding_rs::UTF_8.decode(&read(path)?).0.into_owned();
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }
 
 /// Unlike the host's, its classes and case know only ASCII.

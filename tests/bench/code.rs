@@ -1,3 +1,0 @@
-//! Code navigation beside ripgrep.
-
-pub(crate) fn run() {}
