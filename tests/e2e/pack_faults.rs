@@ -164,6 +164,16 @@ fn an_instance_is_fresh_unless_resident_and_a_resident_one_is_lost_on_a_trap() {
 }
 
 #[test]
+fn calls_wait_for_a_resident_instance_that_is_in_its_first_call() {
+    let (project, mut client) = Project::with_unruly("");
+    make_resident(&project);
+    let first = client.start_call("unruly", json!({"act": "sleep", "size": 700}));
+    let counts = [(); 2].map(|()| client.start_call("unruly", json!({"act": "count"})));
+    let counted = counts.map(|id| client.finish(id).unwrap()["value"].as_u64().unwrap());
+    assert!(counted[0] != counted[1] && client.finish(first).is_ok(), "{counted:?}");
+}
+
+#[test]
 fn a_stuck_resident_instance_does_not_hold_up_the_next_call() {
     let (project, mut client) = Project::with_unruly("");
     make_resident(&project);

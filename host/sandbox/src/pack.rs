@@ -67,13 +67,13 @@ impl Pack {
             Some(linked) => linked.clone(),
             None => self.link_in_background().await?,
         };
+        let timeout = Duration::from_secs_f64(call.limits.timeout_seconds);
         // What an earlier call left behind could not be had again when the plan is applied.
         let lease = if self.manifest.resident && call.chance.is_none() {
-            self.resident.lease().await
+            self.resident.lease(timeout).await
         } else {
             None
         };
-        let timeout = Duration::from_secs_f64(call.limits.timeout_seconds);
         let (engine, stop) = (linked.engine().clone(), CancellationToken::new());
         let closing = call.closing.clone();
         let scope = Scope::new(self.manifest.clone(), call)?;

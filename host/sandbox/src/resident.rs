@@ -1,6 +1,9 @@
 //! The one instance that a resident pack keeps between calls.
 
+use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
@@ -13,7 +16,11 @@ const IDLE: Duration = Duration::from_secs(600);
 const PATIENCE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
-pub(crate) struct Resident(Arc<Mutex<Slot>>);
+pub(crate) struct Resident {
+    slot: Arc<Mutex<Slot>>,
+    /// Whether the call that holds the slot found it empty, and so is building the pack's index.
+    is_warming: AtomicBool,
+}
 
 #[derive(Default)]
 struct Slot {
@@ -25,8 +32,19 @@ struct Slot {
 pub(crate) struct Lease(OwnedMutexGuard<Slot>);
 
 impl Resident {
-    pub(crate) async fn lease(&self) -> Option<Lease> {
-        timeout(PATIENCE, self.0.clone().lock_owned()).await.ok().map(Lease)
+    /// A first call is worth waiting for, up to half of `limit`: a fresh instance would repeat its work.
+    pub(crate) async fn lease(&self, limit: Duration) -> Option<Lease> {
+        let (started, mut turn) = (Instant::now(), pin!(self.slot.clone().lock_owned()));
+        loop {
+            let was_warming = self.is_warming.load(Relaxed);
+            if let Ok(slot) = timeout(PATIENCE, &mut turn).await {
+                self.is_warming.store(slot.kept.is_none(), Relaxed);
+                return Some(Lease(slot));
+            }
+            if !was_warming || started.elapsed() > limit / 2 {
+                return None;
+            }
+        }
     }
 }
 

@@ -14,6 +14,7 @@ pub mod evidence;
 pub mod history;
 pub mod host;
 pub mod http;
+pub mod local_service;
 pub mod memory;
 pub mod run;
 pub mod secrets;
