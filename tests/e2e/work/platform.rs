@@ -256,3 +256,12 @@ fn feedback_is_held_to_the_backends_limits_before_it_is_planned() {
         assert_mentions(&client.fails("invalid_arguments", FEEDBACK, arguments), key);
     }
 }
+
+#[test]
+fn a_credential_is_not_sent() {
+    let server = backend();
+    let (_project, mut client) = using(&server);
+    let mut leaking = feedback();
+    leaking["message"] = format!("It fails with my key AKIA{}", "A".repeat(16)).into();
+    assert_mentions(&client.fails("credential", FEEDBACK, leaking), "an AWS access key");
+}

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use trw_manifest::{Manifest, Plan, PlanScope, Step};
 use trw_sites::{LOCAL, Site, Sites, Transfer, Watch};
 use trw_state::config::Stage;
+use trw_state::learnings::credential_in;
 
 use super::action::{Action, Input};
 use super::protected_path::why_protected;
@@ -280,6 +281,10 @@ impl Preparer<'_> {
     }
 
     fn send(&mut self, method: &str, url: String, body: Value) -> Result<Action> {
+        if let Some(kind) = credential_in(&body) {
+            return Err(Failure::new("credential", format!("What would be sent holds {kind}."))
+                .step("Take it out, and call again."));
+        }
         let settings = self.context.view.settings.of(&self.pack.name)?;
         let policy = trw_sandbox::policy_of(
             self.pack,

@@ -38,7 +38,7 @@ static MATCHER: LazyLock<RegexSet> = LazyLock::new(|| {
 });
 
 /// What kind of credential `value` holds, at any depth.
-pub(super) fn credential_in(value: &Value) -> Option<&'static str> {
+pub fn credential_in(value: &Value) -> Option<&'static str> {
     let in_text =
         |text: &str| MATCHER.matches(text.as_bytes()).iter().next().map(|form| FORMS[form].0);
     match value {

@@ -28,17 +28,16 @@ pub struct Skipped {
 #[derive(Clone, Copy)]
 pub struct Memory<'a> {
     pub(super) project: &'a Project,
-    looks_at_every_file: bool,
 }
 
 impl<'a> Memory<'a> {
     pub(crate) fn of(project: &'a Project) -> Self {
-        Self { project, looks_at_every_file: false }
+        Self { project }
     }
 
     /// Looks at every file first, for the changes that no watch reports, as on a network disk.
     pub fn rescan(self) -> Result<()> {
-        Self { looks_at_every_file: true, ..self }.read(|_| Ok(()))
+        self.read_after(|_| Suspects::All, |_| Ok(()))
     }
 
     pub fn search(self, query: &Query) -> Result<Found> {
@@ -74,9 +73,18 @@ impl<'a> Memory<'a> {
         self.read(|_| Ok(())).ok();
     }
 
-    /// Runs `look` on an index that is up to date. A damaged one is rebuilt, and one that stays busy
-    /// or cannot be written gives way to one in memory.
+    /// Runs `look` on an index that is up to date.
     pub(super) fn read<T>(self, look: impl Fn(&Index) -> Result<T>) -> Result<T> {
+        self.read_after(|reported| reported, look)
+    }
+
+    /// A damaged index is rebuilt, and one that stays busy or cannot be written gives way to one in
+    /// memory.
+    fn read_after<T>(
+        self,
+        suspects: fn(Suspects) -> Suspects,
+        look: impl Fn(&Index) -> Result<T>,
+    ) -> Result<T> {
         let cache = &self.project.cache;
         let mut kept = self.project.memory.0.lock();
         let mut failures = 0;
@@ -93,8 +101,7 @@ impl<'a> Memory<'a> {
                         }
                     },
                 };
-            let suspects = changes.take(&self.project.folder);
-            let suspects = if self.looks_at_every_file { Suspects::All } else { suspects };
+            let suspects = suspects(changes.take(&self.project.folder));
             let synced = sync::sync(&index, &self.project.folder, suspects);
             let is_synced = synced.is_ok();
             // One transaction, so that another process's write cannot fall between two statements.

@@ -15,6 +15,7 @@ mod sync;
 mod transfer;
 mod write;
 
+pub use credentials::credential_in;
 pub use duplicates::Similar;
 pub use learning::{Learning, Record};
 pub(crate) use memory::MemoryCache;

@@ -13,6 +13,7 @@ const NAMES: &[&str] = &[
     ".dockercfg",
     ".vault-token",
     "credentials",
+    "auth.json",
 ];
 const PREFIXES: &[&str] = &[".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 const EXTENSIONS: &[&str] =
@@ -49,6 +50,7 @@ mod tests {
             ".credentials.json",
             "config/secrets.yml",
             ".npmrc",
+            "site/auth.json",
         ] {
             assert!(super::is_private(path), "{path}");
         }

@@ -15,7 +15,8 @@ wit_bindgen::generate!({ path: "wit", world: "pack" });
 const MANIFEST: &str = r#"{
     "name": "first", "version": "1.0.0", "description": "describes", "task_types": ["coding"],
     "capabilities": [
-        "workspace", "cache", "config", "environments",
+        "workspace", "cache", "config", "environments", "history",
+        {"local_service": {"variable": "FIRST_SERVICE", "url_field": "url", "token_field": "token"}},
         {"run": "write"}, {"memory": "write"}, {"evidence": ["build"]}, {"dirs": []}, {"secrets": []}
     ],
     "tools": [{"name": "first", "description": "Look around.", "effect": "read", "input_schema": {"type": "object"}}]
@@ -42,7 +43,9 @@ impl Guest for First {
             dirs::named,
             secrets::is_set
         );
-        keep!(workspace::read, workspace::relative, workspace::launch_folder);
+        keep!(workspace::read, workspace::read_text, workspace::relative, workspace::launch_folder);
+        keep!(workspace::changes, workspace::find, history::commits, history::uncommitted);
+        keep!(run::hand_over, run::reserved_seconds, local_service::post);
         keep!(
             run::events,
             run::append_event,

@@ -63,7 +63,10 @@ impl<'a> Lexer<'a> {
             match self.directive_name() {
                 b"if" | b"ifdef" | b"ifndef" => depth += 1,
                 b"endif" if depth > 0 => depth -= 1,
-                b"endif" => return _ = self.conditions.pop(),
+                b"endif" => {
+                    self.conditions.pop();
+                    return;
+                }
                 b"else" | b"elif" if depth == 0 && only_one => return self.skip_directive(false),
                 _ => {}
             }
