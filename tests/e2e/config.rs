@@ -96,7 +96,15 @@ fn task_packs_replaces_a_list_or_defines_a_type() {
         "task_packs:\n  research: [run_maintenance]\n  audit: [code_navigation]",
     );
     let (mut client, _) = project.start_run("research");
-    assert_eq!(pack_tools(&mut client), ["trw_heartbeat", "trw_query_events"]);
+    assert_eq!(
+        pack_tools(&mut client),
+        [
+            "trw_heartbeat",
+            "trw_pre_compact_checkpoint",
+            "trw_query_events",
+            "trw_instructions_sync"
+        ]
+    );
     init(&mut client, "audit");
     assert_eq!(
         pack_tools(&mut client),

@@ -40,7 +40,7 @@ fn a_grant_outlasts_failures_and_uses_and_ends_with_its_run() {
 #[test]
 fn use_renews_a_grant_and_its_expiry_is_announced() {
     let project = Project::new();
-    let (mut client, _) = project.start_run("planning");
+    let (mut client, _) = project.start_run("unknown");
     client.ok(
         "trw_request_tool_access",
         json!({"tool_name": "trw_query_events", "reason": REASON, "ttl_seconds": 3}),

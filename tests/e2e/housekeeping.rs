@@ -12,13 +12,16 @@ fn tools_shows_what_a_client_is_really_sent() {
         Project::with_config("task_packs: {audit: [run_maintenance]}\ndeny_tools: [trw_review]");
     let mut client = project.start();
     let rows = report(&project, &["tools"]);
-    assert_eq!(rows.as_array().unwrap().len(), 10);
+    assert_eq!(rows.as_array().unwrap().len(), 11);
     for row in rows.as_array().unwrap() {
         row["task_type"].as_str().map(|task_type| init(&mut client, task_type));
         assert_eq!(row["bytes"], json!({"tools": client.tools()}).to_string().len());
         assert_eq!(row["tools"], json!(client.tool_names()));
     }
-    assert_mentions(&succeed(project.trw().arg("tools")), "+ trw_heartbeat, trw_query_events");
+    assert_mentions(
+        &succeed(project.trw().arg("tools")),
+        "+ trw_heartbeat, trw_pre_compact_checkpoint",
+    );
 }
 
 #[test]

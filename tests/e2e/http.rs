@@ -159,7 +159,7 @@ fn each_session_has_its_own_run_and_list_and_a_stateless_request_has_neither() {
         count(&second, json!({})),
         count(&stateless("tools/list")[..2], json!({"_meta": stateless_meta()})),
     ];
-    assert_eq!(counts, [KERNEL.len() + 3, KERNEL.len(), KERNEL.len()]);
+    assert_eq!(counts, [KERNEL.len() + 5, KERNEL.len(), KERNEL.len()]);
     let arguments =
         json!({"tool": "trw_code_search", "arguments": {"query": "invoice"}, "run_id": run});
     let found = server.post(

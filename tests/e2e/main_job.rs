@@ -123,9 +123,11 @@ fn each_task_type_brings_its_packs() {
         ("coding", json!(["code_navigation", "verification"])),
         ("rca", json!(["code_navigation", "verification"])),
         ("research", json!(["code_navigation", "memory_management"])),
-        ("docs", json!(["verification"])),
+        ("docs", json!(["requirements", "verification"])),
         ("eval", json!(["verification"])),
-        ("planning", json!([])),
+        ("planning", json!(["requirements"])),
+        ("deploy", json!(["configuration", "deploy", "verification"])),
+        ("modding", json!(["cwtools"])),
         ("unknown", json!([])),
     ];
     for (task_type, packs) in expected {
@@ -146,10 +148,9 @@ fn find_tools_shows_masked_tools_and_gives_a_schema_by_name() {
     );
     let all = client.ok("trw_find_tools", json!({}));
     assert!(each(&all["packs"], "name").contains(&"verification"));
-    assert!(
-        each(&all["tools"], "name").contains(&"trw_build_check")
-            && !all.to_string().contains("trw_review")
-    );
+    assert_mentions(&all["packs"], "trw_build_check");
+    assert!(each(&all["tools"], "name").contains(&"trw_code_search"));
+    assert!(!all.to_string().contains("trw_review"));
     let named = client.ok("trw_find_tools", json!({"query": "trw_code_search"}));
     assert_eq!(named["tools"][0]["inputSchema"]["required"], json!(["query"]));
 }

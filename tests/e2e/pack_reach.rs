@@ -115,6 +115,8 @@ fn requests_go_to_listed_hosts_by_listed_methods_and_the_secret_to_its_own_host_
             "not among the requests that the pack declares",
         );
     }
+    // Before it takes up the host's memory.
+    client.fails("invalid_arguments", "reach", order(&"X".repeat(33), backend.url("/")));
     assert_eq!((unlisted.heard().len(), mirror.heard().len()), (0, 1));
 }
 

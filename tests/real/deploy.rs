@@ -397,3 +397,19 @@ fn a_live_folder_is_known_under_any_spelling_of_its_path() {
     let plan = rig.plan("deploy_push", "staging");
     rig.client.fails("stage_protected", "trw_apply", plan);
 }
+
+#[test]
+fn a_remote_command_ends_at_its_time_limit_and_a_remote_fifo_is_left_alone() {
+    let scratch = Scratch::default();
+    scratch.write("site/index.php", "new");
+    let slow = json!({"run": ["sh", "-c", "sleep 3; touch ../late"], "timeout_seconds": 1});
+    let mut stages = Rig::new(scratch, json!({}), json!({"commands": {"after_push": slow}}));
+    std::fs::create_dir(stages.staging()).unwrap();
+    succeed(stages.scratch.command("mkfifo").arg(stages.staging().join("queue")));
+    let plan = stages.plan("deploy_push", "staging");
+    let failure = stages.client.fails("apply_failed", "trw_apply", plan);
+    assert!(failure.to_string().contains("after its limit"), "{failure}");
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    assert!(!stages.scratch.root.join("late").exists());
+    assert!(stages.staging().join("queue").exists());
+}

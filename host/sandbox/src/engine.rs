@@ -12,12 +12,32 @@ pub(crate) fn new() -> wasmtime::Result<Engine> {
     config.epoch_interruption(true);
     // Imports run on what the guest leaves of its stack.
     config.max_wasm_stack(1 << 20).async_stack_size(3 << 20);
+    allow_more_descriptors();
+    // Windows would commit the pool's 6 GiB of tables.
+    if cfg!(windows) {
+        return Engine::new(&config);
+    }
     // Mapping and unmapping memory is most of the cost of a fresh instance. The pool that avoids it
     // reserves 2 TiB of address space, which `ulimit -v` and some Arm kernels do not allow.
     Engine::new(config.allocation_strategy(pool())).or_else(|error| {
         tracing::info!("instances are not pooled: {error:#}");
         Engine::new(config.allocation_strategy(InstanceAllocationStrategy::OnDemand))
     })
+}
+
+/// Under the usual limit of 1,024 or 256, one guest's open files would leave none for the kernel's writes.
+fn allow_more_descriptors() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+        // macOS refuses more than 10,240.
+        let wanted = if cfg!(target_os = "macos") { 10_240 } else { 1 << 16 };
+        let limit = getrlimit(Nofile);
+        if limit.current.is_some_and(|current| current < wanted) {
+            let current = Some(limit.maximum.map_or(wanted, |maximum| maximum.min(wanted)));
+            setrlimit(Nofile, Rlimit { current, ..limit }).ok();
+        }
+    }
 }
 
 fn pool() -> PoolingAllocationConfig {

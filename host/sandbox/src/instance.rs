@@ -14,7 +14,7 @@ use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use crate::bindings::Pack;
 use crate::bindings::exports::trw::pack::tools::{self, Failure};
-use crate::capabilities::{Imports, Mount, Scope};
+use crate::capabilities::{self, Imports, Mount, Scope};
 use crate::crash::{brief, fault_of};
 use crate::fault::MAX_OUTPUT_BYTES;
 use crate::linked::Linked;
@@ -23,8 +23,8 @@ use crate::output_tail::OutputTail;
 use crate::plain::Function;
 use crate::{Chance, Fault, Output, Reply};
 
-/// WASI handles live in the host's memory, outside the guest's limit.
-const MAX_HANDLES: usize = 10_000;
+/// WASI handles live in the host's memory, outside the guest's limit, and some hold a descriptor.
+const MAX_HANDLES: usize = 1000;
 
 pub(crate) struct State {
     pub(crate) imports: Imports,
@@ -100,7 +100,7 @@ impl Instance {
         let state = State {
             imports: Imports::default(),
             wasi: outfit.wasi(&output)?,
-            http: WasiHttpCtx::new(),
+            http: capabilities::http_context(),
             handles,
             memory: MemoryLimit::default(),
             output,

@@ -15,9 +15,11 @@ use crate::resident::{Lease, Resident};
 use crate::supervise::supervise;
 use crate::{Call, Described, Fault, Reply, Sandbox, sandbox};
 
-/// Further calls of one pack wait for a place, so that it cannot take every thread.
-const CALLS_AT_ONCE: usize = 64;
+/// Further calls of one pack wait for a place, so that it cannot take every thread, nor every slot of
+/// the engine's pool.
+const CALLS_AT_ONCE: usize = 32;
 
+const LONGEST_QUEUE: Duration = Duration::from_secs(120);
 const LAST_CHANCE: Duration = Duration::from_secs(1);
 
 pub enum Code {
@@ -33,7 +35,7 @@ pub struct Pack {
     sandbox: Arc<Sandbox>,
     linked: OnceCell<Linked>,
     resident: Resident,
-    places: Semaphore,
+    places: Arc<Semaphore>,
 }
 
 impl Pack {
@@ -45,7 +47,7 @@ impl Pack {
             sandbox,
             linked: OnceCell::new(),
             resident: Resident::default(),
-            places: Semaphore::new(CALLS_AT_ONCE),
+            places: Semaphore::new(CALLS_AT_ONCE).into(),
         })
     }
 
@@ -62,12 +64,15 @@ impl Pack {
 
     /// Dropping the future stops the guest. Compiling does not count against the time limit.
     pub async fn call(self: &Arc<Self>, call: Call) -> Result<Reply, Fault> {
-        let _place = self.places.acquire().await;
         let linked = match self.linked.get() {
             Some(linked) => linked.clone(),
             None => self.link_in_background().await?,
         };
         let timeout = Duration::from_secs_f64(call.limits.timeout_seconds);
+        // A guest that is stuck in the system, as on opening a FIFO, keeps its thread and so its place.
+        let place =
+            tokio::time::timeout(timeout.max(LONGEST_QUEUE), self.places.clone().acquire_owned());
+        let place = place.await.map_err(|_| Fault::Timeout(call.limits.timeout_seconds))?;
         // What an earlier call left behind could not be had again when the plan is applied.
         let lease = if self.manifest.resident && call.chance.is_none() {
             self.resident.lease(timeout).await
@@ -79,7 +84,10 @@ impl Pack {
         let scope = Scope::new(self.manifest.clone(), call)?;
         tokio::select! {
             biased;
-            answer = supervise(&engine, timeout, stop.clone(), |reply| serve(linked, lease, scope, stop, reply)) => answer,
+            answer = supervise(&engine, timeout, stop.clone(), |reply| async move {
+                let _place = place;
+                serve(linked, lease, scope, stop, reply).await;
+            }) => answer,
             () = async { closing.cancelled().await; tokio::time::sleep(LAST_CHANCE).await } => Err(Fault::Abandoned),
         }
     }

@@ -101,7 +101,7 @@ pub(crate) async fn describe(linked: Linked) -> Result<Described, Fault> {
 fn new_linker() -> wasmtime::Result<Linker<State>> {
     let mut linker = Linker::new(&engine::new()?);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-    wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+    capabilities::add_http_to_linker(&mut linker)?;
     capabilities::add_to_linker(&mut linker)?;
     Ok(linker)
 }

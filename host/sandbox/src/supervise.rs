@@ -13,6 +13,7 @@ use crate::Fault;
 
 /// Waking a parked thread takes about as long as a small call does.
 const WORTH_STAYING_AWAKE: Duration = Duration::from_micros(150);
+const NUDGE: Duration = Duration::from_millis(10);
 
 /// `job` sends its answer as soon as it has one, and tidies up afterwards.
 pub(crate) async fn supervise<T: Send + 'static, Job: Future<Output = ()> + Send + 'static>(
@@ -49,9 +50,10 @@ impl Drop for Leash<'_> {
         // guest then looks at its own token; one that was just resuming needs a further nudge.
         let engine = self.engine.clone();
         tokio::spawn(async move {
+            let started = Instant::now();
             while !thread.is_finished() {
                 engine.increment_epoch();
-                tokio::time::sleep(Duration::from_millis(10)).await;
+                tokio::time::sleep((started.elapsed() / 10).clamp(NUDGE, 100 * NUDGE)).await;
             }
         });
     }

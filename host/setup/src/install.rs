@@ -59,8 +59,8 @@ pub fn install(mut site: Site<'_>, clients: &[&Client]) -> Result<Report> {
 
 /// The bare name if that finds this very executable, since these files get committed.
 fn command(site: &mut Site<'_>) -> Result<String> {
-    let this = std::env::current_exe()?.canonicalize()?;
-    if which::which(PROGRAM).ok().and_then(|found| found.canonicalize().ok()).as_ref()
+    let this = dunce::canonicalize(std::env::current_exe()?)?;
+    if which::which(PROGRAM).ok().and_then(|found| dunce::canonicalize(found).ok()).as_ref()
         == Some(&this)
     {
         return Ok(PROGRAM.into());

@@ -40,11 +40,11 @@ impl Entry {
     /// Whether starting it runs only the user's own trw-mcp, and nothing that the repository supplies.
     pub fn is_safe_to_start(&self, workspace: &Path) -> bool {
         let is_the_users = self.executable(workspace).is_ok_and(|file| {
-            let is_this = file.canonicalize().ok()
-                == std::env::current_exe().and_then(|this| this.canonicalize()).ok();
+            let is_this = dunce::canonicalize(&file).ok()
+                == std::env::current_exe().and_then(dunce::canonicalize).ok();
             let is_outside = file
                 .parent()
-                .and_then(|folder| folder.canonicalize().ok())
+                .and_then(|folder| dunce::canonicalize(folder).ok())
                 .is_some_and(|folder| !folder.starts_with(workspace));
             is_this || (self.runs_trw_mcp() && is_outside)
         });

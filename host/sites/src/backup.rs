@@ -46,6 +46,14 @@ impl Transfer {
         kept.replace(&record_of(&self.to), &serde_json::to_vec(&record).expect("only strings"))?;
         let folder = kept.absolute(&files_of(&self.to));
         std::fs::create_dir(&folder).map_err(Error::io("make", &folder))?;
+        let mut seen = BTreeSet::new();
+        if kept.absolute("FILES").exists()
+            && let Some(twin) = record.saved.iter().find(|path| !seen.insert(path.to_lowercase()))
+        {
+            return Err(Error::Failed(format!(
+                "{twin:?} differs only in case from another file, and this machine's disk cannot hold both"
+            )));
+        }
         match &self.to.place {
             Place::Folder(root) => {
                 copy(root, &folder, &record.saved, (Modes::OfSource, None), watch)
@@ -60,7 +68,8 @@ impl Transfer {
                     .filter(|file| !file.is_symlink())
                     .try_for_each(|file| {
                         File::open(&file)
-                            .and_then(|file| file.sync_all())
+                            // Windows syncs only what is open for writing.
+                            .and_then(|file| if cfg!(unix) { file.sync_all() } else { Ok(()) })
                             .map_err(Error::io("save", &file))
                     })
             }

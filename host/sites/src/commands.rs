@@ -18,8 +18,10 @@ fn command_line(words: &[String]) -> String {
 
 fn in_folder(root: &Path, words: &[String]) -> process::Command {
     // Whether a relative program is found from our folder or from the child's differs between systems.
-    let program =
-        if words[0].contains('/') { root.join(&words[0]) } else { words[0].clone().into() };
+    // Nor does Windows find a `.cmd` by itself.
+    let program = which::which_in(&words[0], std::env::var_os("PATH"), root).unwrap_or_else(|_| {
+        if words[0].contains('/') { root.join(&words[0]) } else { words[0].clone().into() }
+    });
     let mut command = process::Command::new(program);
     command.args(&words[1..]).current_dir(root);
     command
@@ -49,10 +51,16 @@ impl Site {
         };
         match &self.place {
             Place::Folder(root) => job(in_folder(root, run)).run(watch)?.succeeded(),
-            Place::Remote(remote) => remote.explained(
-                job(remote.script(&format!("{} && exec {}", remote.enter(), command_line(run))))
-                    .run(watch)?,
-            ),
+            Place::Remote(remote) => {
+                // Ending ssh does not end the command, which would then run beside a retry or a rollback.
+                let limit = format!("timeout -k 5 {}", timeout_seconds.ceil());
+                let script = format!(
+                    r#"set --; {limit} true 2>/dev/null && set -- {limit}; {} && exec "$@" {}"#,
+                    remote.enter(),
+                    command_line(run)
+                );
+                remote.explained(job(remote.script(&script)).run(watch)?)
+            }
         }?;
         // A pipeline hides its first program's failure, and an empty dump would then be imported.
         match output.map(|file| file.sync_all().and_then(|()| file.metadata())) {

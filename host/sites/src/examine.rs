@@ -1,10 +1,12 @@
 //! Looks for what an environment needs, and changes nothing.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use crate::process::Job;
 use crate::remote::{Remote, quoted};
+use crate::remote_listing::NEEDED;
 use crate::site::Place;
 use crate::{Site, Watch};
 
@@ -27,6 +29,16 @@ fn program(subject: &str, name: &str, is_found: bool) -> Check {
     check(subject, is_found, &format!("{name} is there"), &format!("{name} is not found"))
 }
 
+fn own_rsync(watch: Watch<'_>) -> Check {
+    // The option that a listing needs, and that 3.2 brought.
+    let mut rsync = Command::new("rsync");
+    rsync.args(["--debug=nstr", "--version"]);
+    match Job::new("rsync", rsync).run(watch) {
+        Ok(ended) => check("rsync", ended.status.success(), "rsync is there", NEEDED),
+        Err(_) => program("rsync", "rsync", false),
+    }
+}
+
 impl Site {
     pub fn examine(&self, watch: Watch<'_>) -> Vec<Check> {
         match &self.place {
@@ -43,14 +55,11 @@ impl Site {
                     )
                     .collect()
             }
-            Place::Remote(remote) => {
-                let needed =
-                    ["ssh", "rsync"].into_iter().take(if self.has_files() { 2 } else { 1 });
-                needed
-                    .map(|name| program(name, name, which::which(name).is_ok()))
-                    .chain(self.examine_remote(remote, watch))
-                    .collect()
-            }
+            Place::Remote(remote) => [program("ssh", "ssh", which::which("ssh").is_ok())]
+                .into_iter()
+                .chain(self.has_files().then(|| own_rsync(watch)))
+                .chain(self.examine_remote(remote, watch))
+                .collect(),
         }
     }
 

@@ -150,7 +150,7 @@ impl Walk<'_> {
         let stays_inside = || {
             target.is_relative()
                 && climbs <= folders_of(path).count()
-                && absolute.canonicalize().is_ok_and(|real| real.starts_with(self.root))
+                && dunce::canonicalize(absolute).is_ok_and(|real| real.starts_with(self.root))
         };
         Ok(match target.to_str() {
             Some(text) if !self.is_source || stays_inside() => Ok(Node::Link(text.to_owned())),

@@ -99,10 +99,13 @@ impl Remote {
     fn ssh_arguments(&self, may_ask: bool) -> Vec<String> {
         let never_asks =
             ["-T", "-oBatchMode=yes"].into_iter().filter(|_| !may_ask).map(String::from);
+        // With one in the user's config, ssh would refuse ours.
+        let own_command = "-oRemoteCommand=none".to_owned();
         let patience =
             ["-oConnectTimeout=10", "-oServerAliveInterval=10", "-oServerAliveCountMax=3"]
                 .map(String::from);
         never_asks
+            .chain([own_command])
             .chain(self.port.map(|port| format!("-p{port}")))
             .chain(self.options.clone())
             .chain(patience)

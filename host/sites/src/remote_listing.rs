@@ -11,6 +11,10 @@ use crate::{Error, Result, Watch};
 const ABSENT: &str = "trw-mcp: the folder is absent";
 /// rsync's status when files went away while it listed them, as a running site's do.
 const VANISHED: i32 = 24;
+/// Its statuses for an option, a protocol or a checksum that one side does not know.
+const UNSUPPORTED: [i32; 3] = [1, 2, 4];
+pub(crate) const NEEDED: &str =
+    "It takes rsync 3.2 or newer here and 3.1 there; macOS's own will not do";
 const MARK: &str = "entry/";
 
 impl Remote {
@@ -25,6 +29,7 @@ impl Remote {
         rsync.args(["--dry-run", "--recursive", "--checksum", "--8-bit-output", "--debug=nstr"]);
         // Without `--super` it withholds a group that we are not in here.
         rsync.args(["--owner", "--group", "--numeric-ids", "--super"]);
+        rsync.args(["--specials", "--devices"]);
         // No name holds `//`.
         rsync
             .arg(format!("--out-format={MARK}%i/%U/%G/%B/%C/%n//%L"))
@@ -35,11 +40,15 @@ impl Remote {
         if ended.complaint().contains(ABSENT) {
             return Ok((Listing::default(), Checksum::Xxh128));
         }
-        if ended.status.code() != Some(VANISHED) {
-            ended = self.explained(ended)?;
+        match ended.status.code() {
+            Some(VANISHED) => {}
+            Some(code) if UNSUPPORTED.contains(&code) => {
+                return Err(Error::Failed(format!("{}\n{NEEDED}.", ended.failure())));
+            }
+            _ => ended = self.explained(ended)?,
         }
         parse(&ended.printed(), filter).ok_or_else(|| {
-            Error::Failed(format!("rsync's listing of {self} cannot be read. It takes rsync 3.1 or newer, and openrsync will not do."))
+            Error::Failed(format!("rsync's listing of {self} cannot be read. {NEEDED}."))
         })
     }
 }
@@ -75,6 +84,7 @@ fn parse(printed: &[u8], filter: &Filter) -> Option<(Listing, Checksum)> {
                     filter.why_left_out(path, false),
                 )
             }
+            b'D' | b'S' => (Node::Folder, Some("it is not a regular file".into())),
             _ => continue,
         };
         if path.split('/').any(|part| matches!(part, "" | "." | "..")) {

@@ -1,6 +1,6 @@
 //! Files to copy and delete, checked against what both sides hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -107,6 +107,28 @@ impl Sides<'_> {
             )));
         }
         let deleted: BTreeSet<_> = delete.iter().map(String::as_str).collect();
+        // On a disk that ignores case, such a file would be replaced with no backup.
+        let added: BTreeMap<_, _> = files
+            .iter()
+            .filter(|path| target.file(path).is_none())
+            .map(|path| (path.to_lowercase(), path))
+            .collect();
+        let is_only_there = |path: &&String| {
+            target.file(path).is_some()
+                && source.file(path).is_none()
+                && !deleted.contains(path.as_str())
+        };
+        let twin = target
+            .nodes
+            .keys()
+            .filter(is_only_there)
+            .find_map(|there| Some((there, added.get(&there.to_lowercase())?)));
+        if let Some((there, path)) = twin {
+            return Err(Error::Invalid(format!(
+                "{there:?} in {} differs only in case from {path:?}, and may be the same file. Exclude it, or have it deleted.",
+                to.name
+            )));
+        }
         let mut new_folders = BTreeSet::new();
         for path in files {
             // Writing through a link could reach any folder of that machine.
@@ -178,13 +200,13 @@ impl Transfer {
 
     /// What is in the way goes first. The rest goes last, so that a running site misses no file.
     pub fn apply(&self, watch: Watch<'_>) -> Result<()> {
-        let (files, needed): (BTreeSet<_>, BTreeSet<_>) = (
-            self.files.iter().map(String::as_str).collect(),
-            self.new_folders.iter().map(String::as_str).collect(),
-        );
+        // Without case, or on a disk that ignores it the old name of a renamed file would take the new one along.
+        let [files, needed] = [&self.files, &self.new_folders]
+            .map(|paths| paths.iter().map(|path| path.to_lowercase()).collect::<BTreeSet<_>>());
         let blocks = |path: &String| {
-            needed.contains(path.as_str())
-                || folders_of(path).chain([path.as_str()]).any(|part| files.contains(part))
+            let path = path.to_lowercase();
+            needed.contains(&path)
+                || folders_of(&path).chain([&*path]).any(|part| files.contains(part))
         };
         let [(first, last), (first_folders, last_folders)] = [&self.delete, &self.folders]
             .map(|paths| paths.iter().cloned().partition::<Vec<_>, _>(blocks));

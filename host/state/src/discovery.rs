@@ -26,7 +26,7 @@ impl Discovery {
                 .as_deref()
                 .and_then(|start| self.marked_at_or_above(start)));
         };
-        let root = named.canonicalize().and_then(|root| root.read_dir().map(|_| root));
+        let root = dunce::canonicalize(named).and_then(|root| root.read_dir().map(|_| root));
         root.map(Some).map_err(Error::io("open the workspace", &named.to_string_lossy()))
     }
 
@@ -35,12 +35,12 @@ impl Discovery {
         let marked =
             roots.iter().chain(&self.client_dir).find_map(|dir| self.marked_at_or_above(dir));
         marked.or_else(|| {
-            self.working_dir.as_ref()?.canonicalize().ok().filter(|dir| self.may_be(dir))
+            dunce::canonicalize(self.working_dir.as_ref()?).ok().filter(|dir| self.may_be(dir))
         })
     }
 
     fn marked_at_or_above(&self, start: &Path) -> Option<PathBuf> {
-        let start = start.canonicalize().ok()?;
+        let start = dunce::canonicalize(start).ok()?;
         let marked = |dir: &&Path| {
             dir.join(".trw").is_dir()
                 || dir.join(".git").exists()

@@ -43,7 +43,7 @@ impl UserDirs {
                     if is_in_the_workspace && place.is_symlink() {
                         return None;
                     }
-                    place = place.canonicalize().unwrap_or(place);
+                    place = dunce::canonicalize(&place).unwrap_or(place);
                 }
             }
         }
@@ -56,7 +56,7 @@ impl UserDirs {
         let home = base.home_dir();
         let ours = |parent: PathBuf| Folder::private(parent.join("trw-mcp"));
         Ok(Self {
-            home: home.canonicalize().unwrap_or_else(|_| home.to_owned()),
+            home: dunce::canonicalize(home).unwrap_or_else(|_| home.to_owned()),
             app_config: if cfg!(target_os = "macos") {
                 home.join("Library/Application Support")
             } else {

@@ -296,3 +296,15 @@ fn a_rollback_whose_last_command_failed_is_finished_and_goes_no_further_back() {
         assert_eq!(project.read("../staging/index.php"), expected);
     }
 }
+
+#[test]
+fn a_file_renamed_in_case_alone_needs_delete() {
+    let (project, mut client) = site();
+    project.write("../staging/css/A.css", "theirs");
+    let refusal = client.call("deploy_push", at("staging")).unwrap_err();
+    assert_mentions(&refusal, "differs only in case");
+    plan_and_apply(&mut client, "deploy_push", json!({"environment": "staging", "delete": true}));
+    assert_eq!(held_by(&project, "staging"), held_by(&project, "project/site"));
+    plan_and_apply(&mut client, "deploy_rollback", at("staging"));
+    assert_eq!(project.read("../staging/css/A.css"), "theirs");
+}

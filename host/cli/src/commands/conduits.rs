@@ -39,7 +39,9 @@ impl Check {
     pub(crate) fn run(self, launch: &Launch) -> Result<i32> {
         let check = launch.settled_kernel()?.observe(self.run_id.as_ref())?;
         let (run, started) = (check.run.id.clone(), Instant::now());
-        let Some(status) = hand_over(Command::new(&self.words[0]).args(&self.words[1..]))? else {
+        // Windows does not find a `.cmd`, such as npm, by itself.
+        let found = which::which(&self.words[0]).map_or_else(|_| self.words[0].clone(), Into::into);
+        let Some(status) = hand_over(Command::new(found).args(&self.words[1..]))? else {
             return Ok(NOT_STARTED);
         };
         // Runs are committed, and a later argument may be a token.

@@ -87,7 +87,7 @@ fn save(file: &Path, content: &[u8]) -> Result<()> {
     if file.exists() && !file.is_file() {
         return Ok(std::fs::write(file, content)?);
     }
-    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let file = dunce::canonicalize(file).or_else(|_| std::path::absolute(file))?;
     let (folder, name) = file
         .parent()
         .zip(file.file_name().and_then(|name| name.to_str()))

@@ -1,7 +1,9 @@
 //! rmcp's transport over standard input and output.
 
+use std::future::poll_fn;
 use std::io;
 use std::sync::Arc;
+use std::task::Poll;
 
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -47,9 +49,16 @@ impl Transport<RoleServer> for Stdio {
         async move {
             let mut line = serde_json::to_vec(&message)?;
             line.push(b'\n');
-            let mut output = output.lock().await;
-            output.write_all(&line).await?;
-            output.flush().await
+            let mut output = output.lock_owned().await;
+            // rmcp may drop this future, and half a line would spoil the next.
+            let mut write = Box::pin(async move {
+                output.write_all(&line).await?;
+                output.flush().await
+            });
+            match poll_fn(|context| Poll::Ready(write.as_mut().poll(context))).await {
+                Poll::Ready(written) => written,
+                Poll::Pending => tokio::spawn(write).await?,
+            }
         }
     }
 

@@ -75,6 +75,7 @@ impl Mount {
         if credentials.starts_with(&folder) && credentials.exists() {
             return Err(named.refusal("it holds .trw/credentials.yaml"));
         }
+        // A guest knows one root, so on Windows `C:\rules` is `/C:/rules`.
         let names = folder.components().filter(|part| *part != Component::RootDir);
         let guest_path = format!(
             "/{}",

@@ -29,6 +29,7 @@ use crate::instance::State;
 use crate::{Call, Fault, bindings, permit};
 
 pub(crate) use dirs::Mount;
+pub(crate) use http::{add_http_to_linker, http_context};
 pub use secrets::policy_of;
 
 /// The most that one event or one piece of evidence may hold.

@@ -57,7 +57,12 @@ impl Host for Imports {
     fn launch_folder(&mut self) -> Option<String> {
         let scope = self.scope(&Capability::Workspace).ok()?;
         let launch = Some(&scope.call.launch).filter(|launch| launch.named_workspace.is_none())?;
-        scope.project().ok()?.tree.relative(&launch.working_dir.as_ref()?.canonicalize().ok()?).ok()
+        scope
+            .project()
+            .ok()?
+            .tree
+            .relative(&dunce::canonicalize(launch.working_dir.as_ref()?).ok()?)
+            .ok()
     }
 
     fn relative(&mut self, path: String) -> Result<String, Error> {

@@ -32,7 +32,7 @@ impl Project {
 impl UserDirs {
     pub fn set_config(&self, key: &str, value: &Value) -> Result<()> {
         // The user's file is often a link into their dotfiles.
-        let real = self.home.join(FILE).canonicalize().ok();
+        let real = dunce::canonicalize(self.home.join(FILE)).ok();
         let real =
             real.as_deref().and_then(|real| Some((real.parent()?, real.file_name()?.to_str()?)));
         let (root, path) = real.unwrap_or((&self.home, FILE));

@@ -113,7 +113,7 @@ impl Rules {
         let of_git = repository.iter().flat_map(|repository| &repository.sources);
         let sources = users.iter().chain(&own).chain(of_git).cloned().collect();
         // These two are the user's, and git follows a link to them.
-        let general = [users, own].into_iter().filter_map(|file| file?.canonicalize().ok());
+        let general = [users, own].into_iter().filter_map(|file| dunce::canonicalize(file?).ok());
         let rules = Self {
             files: Vec::new(),
             repository: repository.map(Arc::new),

@@ -32,7 +32,7 @@ pub(super) fn registrations(project: &Folder, start_any: bool) -> Vec<Check> {
 
 fn check(registry: &Registry, entry: &Entry, workspace: &Path, start_any: bool) -> Check {
     let name = registry.path;
-    let this = std::env::current_exe().and_then(|this| this.canonicalize()).unwrap_or_default();
+    let this = std::env::current_exe().and_then(dunce::canonicalize).unwrap_or_default();
     let repoint = format!(
         "Run `trw-mcp update-project`, or if the entry is your own, set its command to {}.",
         this.display()
@@ -71,7 +71,7 @@ fn check(registry: &Registry, entry: &Entry, workspace: &Path, start_any: bool) 
             );
         }
     };
-    let is_this = executable.canonicalize().is_ok_and(|executable| executable == this);
+    let is_this = dunce::canonicalize(&executable).is_ok_and(|executable| executable == this);
     let other = format!(
         "it launches {}, which is not this executable, {}",
         executable.display(),

@@ -10,7 +10,7 @@ const OUTPUT: &str = "pack.wasm";
 
 /// Returns the component's file.
 pub(super) fn component(folder: &Path) -> Result<PathBuf> {
-    let folder = &folder.canonicalize()?;
+    let folder = &dunce::canonicalize(folder)?;
     let has = |name: &str| folder.join(name).exists();
     if has("Cargo.toml") {
         return rust(folder);

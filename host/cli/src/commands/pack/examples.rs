@@ -105,7 +105,7 @@ fn read(file: &Path) -> Result<Vec<Example>> {
 impl Example {
     async fn run(&self, manifest: &Manifest, fetched: &Fetched) -> Result<()> {
         let scratch = tempfile::tempdir()?;
-        let kernel = self.kernel(&scratch.path().canonicalize()?, manifest, fetched)?;
+        let kernel = self.kernel(&dunce::canonicalize(scratch.path())?, manifest, fetched)?;
         if let Some(problem) = kernel.problems().first() {
             bail!("{}: {}", problem.key.as_deref().unwrap_or_default(), problem.message);
         }

@@ -153,7 +153,8 @@ impl Source {
             }
             Self::Oci(reference) => reference.pinned(fetched.version.as_ref()),
             Self::Folder(path) | Self::File(path) => {
-                let path = path.canonicalize().with_context(|| format!("cannot read {self}"))?;
+                let path =
+                    dunce::canonicalize(path).with_context(|| format!("cannot read {self}"))?;
                 let beside = || {
                     Some(
                         Path::new("..").join(
