@@ -21,8 +21,14 @@ impl std::fmt::Display for YamlError {
 }
 
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, YamlError> {
+    // By default, a few lines of aliases may grow to 300 MB.
+    let budget = serde_saphyr::budget! {
+        max_events: 20_000 + bytes.len() / 4,
+        max_total_scalar_bytes: (1 << 20) + 4 * bytes.len(),
+    };
     // As YAML 1.2, which the Python server writes: a bare `no` there is a word.
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    let options =
+        serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
     serde_saphyr::from_reader_with_options(bytes, options).map_err(|error| YamlError {
         line: error.location().map(|location| location.line()),
         message: error.render_with_formatter(&serde_saphyr::UserMessageFormatter),
