@@ -9,7 +9,7 @@ use crate::servers;
 const CALLS: usize = 3000;
 
 /// Calls and pings take turns, so that both meet the same machine.
-fn beside_ping(client: &mut Client, tool: &str, arguments: &Value) -> (f64, f64) {
+pub(crate) fn beside_ping(client: &mut Client, tool: &str, arguments: &Value) -> (f64, f64) {
     client.ok(tool, arguments.clone());
     let pair = |_| {
         let ping =
@@ -45,7 +45,7 @@ pub(crate) fn run() {
             [ping, call, call - ping]
                 .map(figure)
                 .into_iter()
-                .chain([verdict("0.1 ms", call - ping <= 0.1)]),
+                .chain([verdict("0.08 ms", call - ping <= 0.08)]),
         );
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
-use trw_harness::succeed;
+use trw_harness::{Scratch, succeed};
 
 /// Every `.rs` file of every crate that this workspace depends on.
 pub(crate) fn dependency_sources() -> Vec<PathBuf> {
@@ -34,10 +34,34 @@ pub(crate) fn dependency_sources() -> Vec<PathBuf> {
     files
 }
 
+/// Writes `count` of them, evenly chosen and if need be repeated, under `folder`. Returns their paths.
+pub(crate) fn write_sources(scratch: &Scratch, folder: &str, count: usize) -> Vec<String> {
+    let sources = dependency_sources();
+    let last = &sources[sources.len() - 1];
+    let common = sources[0].ancestors().find(|folder| last.starts_with(folder)).unwrap();
+    let chosen = (0..).flat_map(|copy| sources.iter().map(move |source| (copy, source)));
+    let written =
+        chosen.step_by((sources.len() / count).max(1)).take(count).map(|(copy, source)| {
+            let path =
+                format!("{folder}/{copy}/{}", source.strip_prefix(common).unwrap().display());
+            scratch.write(&path, std::fs::read(source).unwrap());
+            path
+        });
+    written.collect()
+}
+
 pub(crate) struct Note {
     pub(crate) summary: String,
     pub(crate) detail: String,
     pub(crate) tag: String,
+}
+
+impl Note {
+    /// Four of its words, common ones and all.
+    pub(crate) fn query(&self) -> String {
+        let words = self.summary.split(' ').filter(|word| word.contains(char::is_alphanumeric));
+        words.skip(1).take(4).collect::<Vec<_>>().join(" ")
+    }
 }
 
 /// Each distinct comment of six words or more, in a seeded order. Its first line is the summary, the

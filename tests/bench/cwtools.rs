@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use trw_harness::{Client, Link, Scratch, succeed};
 
 use crate::measure::{figure, header, median, median_ms, milliseconds, row, verdict};
@@ -92,14 +92,24 @@ fn edits(scratch: &Scratch, client: &mut Client, addition: impl Fn(usize) -> Str
     times
 }
 
-pub(crate) fn run() {
-    let data = PathBuf::from(
-        std::env::var_os("TRW_STELLARIS").expect("TRW_STELLARIS is not set; run `make bench`"),
-    );
-    let (scratch, rules) = (Scratch::default(), data.join("rules/config"));
-    succeed(scratch.command("cp").arg("-R").arg(data.join("stellaris-evolved/.")).arg("."));
+fn data() -> PathBuf {
+    std::env::var_os("TRW_STELLARIS").expect("TRW_STELLARIS is not set; run `make bench`").into()
+}
+
+pub(crate) fn rules() -> PathBuf {
+    data().join("rules/config")
+}
+
+pub(crate) fn copy_of(name: &str) -> Scratch {
+    let scratch = Scratch::default();
+    succeed(scratch.command("cp").arg("-R").arg(data().join(name).join(".")).arg("."));
     succeed(scratch.command("chmod").args(["-R", "u+w", "."]));
     std::thread::sleep(SETTLING);
+    scratch
+}
+
+pub(crate) fn run() {
+    let (scratch, rules) = (copy_of("stellaris-evolved"), rules());
     let (first, cold) = validated(&scratch, &rules);
     let cold_peak = server_peak_mib();
     drop(first);
@@ -112,7 +122,10 @@ pub(crate) fn run() {
     };
     let (peer_time, peer_peak) = (of_peer(|(time, _)| time), of_peer(|(_, peak)| peak));
     let (mut client, _) = validated(&scratch, &rules);
-    let queries = queries(&mut client);
+    let questions = questions(&mut client).into_iter();
+    let queries: Vec<_> = questions
+        .map(|(tool, arguments)| (median_ms(21, |_| _ = client.ok(tool, arguments.clone())), tool))
+        .collect();
     let comments = edits(&scratch, &mut client, |n| format!("\n# {n}\n"));
     let definitions = edits(&scratch, &mut client, |n| format!("\ntec_added_{n} = {{ }}\n"));
 
@@ -151,33 +164,46 @@ pub(crate) fn run() {
         verdict("below", server_peak_mib() < peer_peak),
     );
     compare("The same with the pack to compile, MiB", cold_peak, peer_peak, String::new());
-    println!();
-    header(&["Query", "p50, ms"]);
-    queries.into_iter().for_each(|(tool, time)| row(tool, [figure(time)]));
+    let (slowest, tool) = queries.iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+    let usual = median(queries.iter().map(|(time, _)| *time));
+    println!(
+        "\nThe median tool answers in {} ms, and the slowest, `{tool}`, in {} ms.",
+        figure(usual),
+        figure(*slowest)
+    );
 }
 
-fn queries(client: &mut Client) -> Vec<(&'static str, f64)> {
-    let effect =
-        client.ok("query_scripted_effects", json!({"filter": "tec_"}))["data"]["effects"][0].take();
+/// One for each tool, about the mod's own first scripted effect.
+pub(crate) fn questions(client: &mut Client) -> Vec<(&'static str, Value)> {
+    let own = json!({"kind": "scripted_effect", "origin": "workspace"});
+    let effect = client.ok("query_workspace_index", own)["data"]["entries"][0].take();
     let (name, file) = (&effect["name"], &effect["file"]);
     let place = json!({"file": file, "line": effect["line"], "column": 1});
-    let all = [
+    vec![
         ("query_types", json!({"typeName": "building", "filter": "capital"})),
         ("query_rules", json!({"category": "effect", "name": "modifier"})),
         ("query_scope", place.clone()),
+        ("explain_scope", json!({"scope": "planet"})),
+        ("parse_pdx_fragment", json!({"code": "if = { limit = { always = yes } log = a }"})),
         ("get_completion_at", place),
         ("get_diagnostics", json!({"file": file})),
         ("explore_pdx_project", json!({"query": name})),
         ("query_workspace_index", json!({"name": "capital"})),
-        ("query_localisation_index", json!({"key": "building_tec", "prefix": true})),
+        ("query_localisation_index", json!({"key": "building_", "prefix": true})),
         ("get_pdx_block", json!({"file": file, "symbol": name})),
         ("document_symbols", json!({"file": file})),
         ("workspace_symbols", json!({"query": "hive"})),
         ("go_to_definition", json!({"symbolName": name})),
         ("find_references", json!({"identifier": name})),
+        ("query_scripted_effects", json!({"filter": "set"})),
+        ("query_scripted_triggers", json!({"filter": "is_"})),
+        ("query_enums", json!({})),
+        ("query_static_modifiers", json!({})),
+        ("query_variables", json!({})),
         ("get_entity_info", json!({"file": file})),
-    ];
-    all.into_iter()
-        .map(|(tool, arguments)| (tool, median_ms(21, |_| _ = client.ok(tool, arguments.clone()))))
-        .collect()
+        (
+            "compare_definition_with_vanilla",
+            json!({"entityType": "scripted_effect", "symbolId": name}),
+        ),
+    ]
 }

@@ -1,10 +1,12 @@
-//! Start-up with 50 outside packs, beside hyper-mcp with 50 plugins. `TRW_HYPER_MCP` names its executable.
+//! Beside hyper-mcp, with one plugin and with 50. `TRW_HYPER_MCP` names its executable.
 
+use std::ffi::OsStr;
 use std::process::{Command, Stdio};
 
 use serde_json::json;
 use trw_harness::{Client, Link, Scratch, build_test_packs, succeed};
 
+use crate::calls::beside_ping;
 use crate::measure::{figure, header, row, verdict};
 use crate::servers;
 use crate::start_up::measure;
@@ -35,77 +37,106 @@ fn extism_echo() -> Vec<u8> {
         .unwrap()
 }
 
+/// Our server with `count` copies of a pack, and the peer with as many of its plugin.
+struct Hosts<'a> {
+    scratch: Scratch,
+    peer: &'a OsStr,
+}
+
+impl<'a> Hosts<'a> {
+    fn new(peer: &'a OsStr, pack: &str, count: usize) -> Self {
+        let (scratch, packs) = (Scratch::default(), build_test_packs(env!("TRW_PACK_TARGET_DIR")));
+        let pack = std::fs::read(packs.join(format!("test_pack_{pack}.wasm"))).unwrap();
+        let (plugin, mut plugins) = (extism_echo(), json!({}));
+        for name in (0..count).map(|n| format!("e{n:03}")) {
+            scratch.write(format!("../{name}.wasm"), renamed(&pack, &name));
+            succeed(servers::ours(&scratch).args([
+                "pack",
+                "add",
+                "--yes",
+                &format!("../{name}.wasm"),
+            ]));
+            scratch.write(format!("../plugins/{name}.wasm"), renamed(&plugin, &name));
+            plugins[&name] =
+                json!({"url": format!("file://{}/plugins/{name}.wasm", scratch.root.display())});
+        }
+        scratch.write("../hyper.json", json!({"plugins": plugins}).to_string());
+        std::fs::copy(servers::OURS, scratch.root.join("trw-mcp")).unwrap();
+        println!(
+            "The pack has {} KiB, and the plugin {} KiB.\n",
+            pack.len() >> 10,
+            plugin.len() >> 10
+        );
+        Self { scratch, peer }
+    }
+
+    fn theirs(&self) -> Command {
+        let mut command = self.scratch.command(self.peer);
+        command.args(["--config-file", "../hyper.json", "--insecure-skip-signature", "true"]);
+        command.args(["--use-sigstore-tuf-data", "false"]).stderr(Stdio::null());
+        command
+    }
+
+    fn ours(&self, cache: &str) -> Command {
+        let mut command = self.scratch.command(self.scratch.root.join("trw-mcp"));
+        command
+            .arg("--tool-resolution-mode=all")
+            .env("XDG_CACHE_HOME", self.scratch.home.join(cache));
+        command
+    }
+
+    /// A client of each, ours first, with the name of an echo tool that works. This fills their caches.
+    fn connect(&self, count: usize) -> [(Client, String); 2] {
+        [self.ours(".cache"), self.theirs()].map(|command| {
+            let mut client = Client::connect(command, Link::Pipes);
+            let mut echoes = client.tool_names();
+            echoes.retain(|name| name.starts_with("e0"));
+            assert_eq!(echoes.len(), count);
+            let answer = client
+                .request("tools/call", json!({"name": echoes[0], "arguments": {"text": "heard"}}));
+            assert!(answer["result"].to_string().contains("heard"), "{answer}");
+            (client, echoes.remove(0))
+        })
+    }
+
+    /// `targets` is given the ratio of the times, and both memories.
+    fn start_up(&self, title: &str, targets: impl Fn(f64, f64, f64) -> [String; 2]) {
+        header(&[title, "Start to tool list, ms", "Idle memory, MiB", "Times faster", "Targets"]);
+        let [warm, their_memory, _] = measure(ROUNDS, || self.theirs());
+        row(
+            "hyper-mcp 0.8.3, warm",
+            [figure(warm), figure(their_memory), String::new(), String::new()],
+        );
+        for (label, cache) in
+            [("trw-mcp, empty caches", "empty"), ("trw-mcp, warm caches", ".cache")]
+        {
+            let [time, memory, _] = measure(ROUNDS * 2, || self.ours(cache));
+            let targets = targets(warm / time, memory, their_memory).join("; ");
+            row(label, [figure(time), figure(memory), figure(warm / time), targets]);
+        }
+        assert!(!self.scratch.home.join("empty").exists(), "the empty caches were not empty");
+        println!();
+    }
+}
+
 pub(crate) fn run() {
     let Some(peer) = std::env::var_os("TRW_HYPER_MCP") else {
         return println!("Skipped: TRW_HYPER_MCP is not set.");
     };
-    let scratch = Scratch::default();
-    let pack =
-        std::fs::read(build_test_packs(env!("TRW_PACK_TARGET_DIR")).join("test_pack_echo.wasm"))
-            .unwrap();
-    let (plugin, mut plugins) = (extism_echo(), json!({}));
-    for name in (0..PACKS).map(|n| format!("e{n:03}")) {
-        scratch.write(format!("../{name}.wasm"), renamed(&pack, &name));
-        succeed(servers::ours(&scratch).args(["pack", "add", "--yes", &format!("../{name}.wasm")]));
-        scratch.write(format!("../plugins/{name}.wasm"), renamed(&plugin, &name));
-        plugins[&name] =
-            json!({"url": format!("file://{}/plugins/{name}.wasm", scratch.root.display())});
-    }
-    scratch.write("../hyper.json", json!({"plugins": plugins}).to_string());
-    let theirs = || {
-        let mut command = scratch.command(&peer);
-        command
-            .args([
-                "--config-file",
-                "../hyper.json",
-                "--insecure-skip-signature",
-                "true",
-                "--use-sigstore-tuf-data",
-                "false",
-            ])
-            .stderr(Stdio::null());
-        command
-    };
-    let installed = scratch.root.join("trw-mcp");
-    std::fs::copy(servers::OURS, &installed).unwrap();
-    let ours = |cache: &str| {
-        let mut command = scratch.command(&installed);
-        command.arg("--tool-resolution-mode=all").env("XDG_CACHE_HOME", scratch.home.join(cache));
-        command
-    };
-    // This also fills hyper-mcp's cache.
-    for command in [theirs(), ours(".cache")] {
-        let mut client = Client::connect(command, Link::Pipes);
-        let echoes: Vec<_> =
-            client.tool_names().into_iter().filter(|name| name.starts_with("e0")).collect();
-        assert_eq!(echoes.len(), PACKS);
-        assert!(
-            client
-                .request("tools/call", json!({"name": echoes[0], "arguments": {"text": "heard"}}))
-                ["result"]
-                .to_string()
-                .contains("heard")
-        );
-    }
-
-    header(&[
-        "50 outside packs, all listed",
-        "Start to tool list, ms",
-        "Idle memory, MiB",
-        "Times faster",
-        "Targets",
-    ]);
-    let [warm, memory, _] = measure(ROUNDS, theirs);
-    row("hyper-mcp 0.8.3, warm", [figure(warm), figure(memory), String::new(), String::new()]);
-    for (label, cache) in [("trw-mcp, empty caches", "empty"), ("trw-mcp, warm caches", ".cache")] {
-        let [time, memory, _] = measure(ROUNDS * 2, || ours(cache));
-        let targets = format!(
-            "{}; {}",
-            verdict("10 times", warm >= 10.0 * time),
-            verdict("15 MiB", memory < 15.0)
-        );
-        row(label, [figure(time), figure(memory), figure(warm / time), targets]);
-    }
-    assert!(!scratch.home.join("empty").exists(), "the empty caches were not empty");
-    println!("\nThe pack has {} KiB, and the plugin {} KiB.", pack.len() >> 10, plugin.len() >> 10);
+    let one = Hosts::new(&peer, "resident_echo", 1);
+    let [ours, theirs] = one
+        .connect(1)
+        .map(|(mut client, tool)| beside_ping(&mut client, &tool, &json!({"text": "hello"})));
+    header(&["Echo, with the instance kept", "Ping, ms", "Call, ms", "Target"]);
+    row("hyper-mcp 0.8.3", [figure(theirs.0), figure(theirs.1), String::new()]);
+    row("trw-mcp", [figure(ours.0), figure(ours.1), verdict("no slower", ours.1 <= theirs.1)]);
+    println!();
+    one.start_up("One outside pack; ours lists every bundled one too", |ratio, ours, theirs| {
+        [verdict("twice", ratio >= 2.0), verdict("40%", ours <= 0.4 * theirs)]
+    });
+    let many = Hosts::new(&peer, "echo", PACKS);
+    many.connect(PACKS);
+    many.start_up("50 outside packs", |ratio, ours, _| {
+        [verdict("10 times", ratio >= 10.0), verdict("15 MiB", ours < 15.0)]
+    });
 }

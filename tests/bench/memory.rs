@@ -34,12 +34,10 @@ pub(crate) fn store<'a>(notes: impl Iterator<Item = (String, &'a Note)>) -> Scra
 }
 
 fn arguments(tool: &str, note: &Note) -> Value {
-    // Four words of a note that is not in the store, common ones and all.
-    let query = note.summary.split(' ').skip(1).take(4).collect::<Vec<_>>().join(" ");
     match tool {
         "trw_learn" => json!({"summary": note.summary, "detail": note.detail, "tags": [note.tag]}),
         "trw_checkpoint" => json!({"message": note.summary}),
-        _ => json!({"query": query}),
+        _ => json!({"query": note.query()}),
     }
 }
 

@@ -1,65 +1,61 @@
-//! The calls whose cost grows with the repository, on real code: the sources of our dependencies.
-
-use std::path::{Path, PathBuf};
+//! The gate's cost as the repository grows, on real code: the sources of our dependencies.
 
 use serde_json::json;
 use trw_harness::{Client, Link, Scratch};
 
-use crate::corpus::dependency_sources;
-use crate::measure::{figure, header, median_ms, milliseconds, row};
+use crate::corpus::write_sources;
+use crate::measure::{figure, header, median, median_ms, milliseconds, row, verdict};
 use crate::servers;
 
-pub(crate) fn run() {
-    let sources = dependency_sources();
-    header(&[
-        "Files",
-        "MiB",
-        "First search, ms",
-        "Later search, ms",
-        "First check, ms",
-        "`trw_status` after it, ms",
-    ]);
-    for count in [100, 1000, 10_000] {
-        let scratch = Scratch::default();
-        let mut bytes = 0;
-        for source in sources.iter().step_by((sources.len() / count).max(1)).take(count) {
-            let content = std::fs::read(source).unwrap();
-            bytes += content.len();
-            scratch.write(source.strip_prefix(common_folder(&sources)).unwrap(), content);
-        }
-        let mut client = Client::connect(servers::ours(&scratch), Link::Pipes);
-        client.ok("trw_init", json!({"task_name": "bench", "task_type": "coding"}));
-        // Neither call does any work but wait for its pack to compile.
+const CALLS: usize = 25;
+
+/// The first check; then status, on the files as they were checked and after each edit.
+fn measure(scratch: &Scratch, command: std::process::Command, is_ours: bool) -> [f64; 3] {
+    let mut client = Client::connect(command, Link::Pipes);
+    client.ok("trw_session_start", json!({}));
+    client.ok("trw_init", json!({"task_name": "bench", "task_type": "coding"}));
+    if is_ours {
+        // It does no work but wait for the packs to compile.
         client.ok("trw_review", json!({}));
         client.fails("invalid_arguments", "trw_code_search", json!({"query": ""}));
-        let queries = [
-            "read timeout",
-            "parse_header",
-            "unsafe pointer alignment",
-            "Iterator size hint",
-            "error kind",
-        ];
-        let mut search = |n: usize| {
-            assert_eq!(
-                client.ok("trw_code_search", json!({"query": queries[n % queries.len()]}))["status"],
-                "ok"
-            )
-        };
-        let times = [
-            milliseconds(|| search(0)),
-            median_ms(25, search),
-            milliseconds(|| drop(client.ok("trw_build_check", json!({"tests_passed": true})))),
-            median_ms(25, |_| {
-                assert_eq!(client.ok("trw_status", json!({}))["build_gate_ready"], true)
-            }),
-        ];
-        row(
-            &count.min(sources.len()).to_string(),
-            [bytes as f64 / f64::from(1 << 20)].into_iter().chain(times).map(figure),
-        );
     }
+    let passed = json!({"tests_passed": true, "static_checks_clean": true});
+    let check = milliseconds(|| drop(client.ok("trw_build_check", passed)));
+    let mut status = |is_ready: bool| {
+        let status = client.ok("trw_status", json!({}));
+        assert!(!is_ours || status["build_gate_ready"] == is_ready);
+    };
+    let unchanged = median_ms(CALLS, |_| status(true));
+    let edited = median((0..CALLS).map(|n| {
+        scratch.write("edited.rs", n.to_string());
+        milliseconds(|| status(false))
+    }));
+    [check, unchanged, edited]
 }
 
-fn common_folder(sorted: &[PathBuf]) -> &Path {
-    sorted[0].ancestors().find(|folder| sorted[sorted.len() - 1].starts_with(folder)).unwrap()
+pub(crate) fn run() {
+    header(&[
+        "Files",
+        "First check, ms",
+        "`trw_status` after it, ms",
+        "After an edit, ms",
+        "Python's `trw_status`, ms",
+        "Target",
+    ]);
+    for count in [100, 1000, 10_000, 50_000] {
+        let project = || {
+            let scratch = Scratch::default();
+            write_sources(&scratch, "src", count);
+            scratch
+        };
+        let scratch = project();
+        let ours = measure(&scratch, servers::ours(&scratch), true);
+        let python = (count == 1000)
+            .then(project)
+            .map(|scratch| measure(&scratch, servers::python(&scratch), false)[1]);
+        let target =
+            python.map(|python| verdict("10 times", python >= 10.0 * ours[1].max(ours[2])));
+        let beside = [python.map(figure), target].map(Option::unwrap_or_default);
+        row(&count.to_string(), ours.map(figure).into_iter().chain(beside));
+    }
 }
