@@ -5,21 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use crate::support::*;
 
-fn bytes_of(pack: &str) -> Vec<u8> {
-    fs::read(test_pack(pack)).unwrap()
-}
-
-/// The component with each `from` replaced by a text of the same length.
-fn patched(pack: &str, from: &str, to: &str) -> Vec<u8> {
-    let mut bytes = bytes_of(pack);
-    let places: Vec<_> = memchr::memmem::find_iter(&bytes, from).collect();
-    assert!(!places.is_empty(), "{from}");
-    places
-        .into_iter()
-        .for_each(|start| bytes[start..start + from.len()].copy_from_slice(to.as_bytes()));
-    bytes
-}
-
 fn pack(project: &Project, words: &[&str]) -> std::process::Command {
     let mut command = project.trw();
     command.arg("pack").args(words);

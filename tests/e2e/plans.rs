@@ -1,5 +1,6 @@
 //! Plans and `trw_apply`, with a pack that plans whatever it is told to.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use crate::support::*;
@@ -349,4 +350,35 @@ fn a_request_leaves_only_at_apply_with_a_secret_that_no_result_shows() {
         .unwrap()
         .contains("s3cret"))
     );
+}
+
+#[test]
+fn a_plans_id_is_the_same_exactly_when_its_steps_and_their_files_are() {
+    let (project, first) = with_planner(CONFIG);
+    let (mut clients, mut random) = ([first, project.start_writer()], fastrand::Rng::with_seed(1));
+    // Names and contents that would run together if the digest lost their bounds.
+    let (paths, contents) = (["a.txt", "aa.txt", "site/a.txt"], ["", "a", "a.txt"]);
+    let (mut ids, mut states) = (BTreeMap::new(), BTreeMap::new());
+    for _ in 0..400 {
+        let path = project.project.join(paths[random.usize(..3)]);
+        match contents.get(random.usize(..4)) {
+            Some(content) => project.write(path, content),
+            None => drop(fs::remove_file(path)),
+        }
+        let chosen = (0..random.usize(1..3)).map(|_| {
+            let path = paths[random.usize(..3)];
+            let step = match contents.get(random.usize(..4)) {
+                Some(content) => json!({"step": "write_file", "path": path, "content": content}),
+                None => json!({"step": "delete_file", "path": path}),
+            };
+            (step, fs::read_to_string(project.project.join(path)).ok())
+        });
+        let chosen: Vec<_> = chosen.collect();
+        let wish = steps(chosen.iter().map(|(step, _)| step.clone()));
+        let id = plan(&mut clients[random.usize(..2)], "plan_steps", wish).to_string();
+        let state = json!(chosen).to_string();
+        assert_eq!(*ids.entry(state.clone()).or_insert(id.clone()), id);
+        assert_eq!(*states.entry(id).or_insert(state.clone()), state);
+    }
+    assert!((100..350).contains(&ids.len()), "{}", ids.len());
 }

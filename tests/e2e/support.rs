@@ -198,6 +198,21 @@ pub(crate) fn test_pack(name: &str) -> PathBuf {
     TEST_PACKS.join(format!("test_pack_{name}.wasm"))
 }
 
+pub(crate) fn bytes_of(pack: &str) -> Vec<u8> {
+    fs::read(test_pack(pack)).unwrap()
+}
+
+/// The component with each `from` replaced by a text of the same length.
+pub(crate) fn patched(pack: &str, from: &str, to: &str) -> Vec<u8> {
+    let mut bytes = bytes_of(pack);
+    let places: Vec<_> = memchr::memmem::find_iter(&bytes, from).collect();
+    assert!(!places.is_empty(), "{from}");
+    places
+        .into_iter()
+        .for_each(|start| bytes[start..start + from.len()].copy_from_slice(to.as_bytes()));
+    bytes
+}
+
 pub(crate) fn init(client: &mut Client, task_type: &str) -> String {
     let run = client.ok(
         "trw_init",

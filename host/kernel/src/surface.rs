@@ -79,6 +79,10 @@ impl<'a> Surface<'a> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+    use proptest::sample::subsequence;
     use serde_json::json;
     use trw_sandbox::{Code, Pack, Sandbox};
     use trw_state::Folder;
@@ -136,6 +140,66 @@ mod tests {
                 .filter(|tool| tool.pack().is_some() && surface.admits(tool).is_ok());
             let shown: Vec<_> = shown.map(|tool| tool.name.as_str()).collect();
             assert_eq!(shown.join(" "), expected, "{yaml:?} {run:?} {grant:?}");
+        }
+    }
+
+    const PACKS: [(&str, &[&str]); 3] =
+        [("nav", &["search"]), ("check", &["record", "peek"]), ("extra", &["one", "two"])];
+
+    fn some_packs() -> impl Strategy<Value = Vec<&'static str>> {
+        subsequence(PACKS.map(|(pack, _)| pack).to_vec(), 0..=3)
+    }
+
+    fn tools_of(packs: &[&str]) -> BTreeSet<&'static str> {
+        let chosen = PACKS.iter().filter(|(pack, _)| packs.contains(pack));
+        chosen.flat_map(|(_, tools)| *tools).copied().collect()
+    }
+
+    fn some_tools() -> impl Strategy<Value = Vec<&'static str>> {
+        subsequence(Vec::from_iter(tools_of(&["nav", "check", "extra"])), 0..=3)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        /// The model: what is selected, granted or needed by the gate, less what is denied or disabled.
+        #[test]
+        fn the_surface_agrees_with_a_model_in_sets(
+            is_all in prop::bool::weighted(0.2),
+            run in prop::option::weighted(0.8, (prop::sample::select(&["coding", "audit"][..]), any::<bool>())),
+            of_coding in prop::option::of(some_packs()),
+            disabled in some_packs(),
+            denied in some_tools(),
+            granted in some_tools(),
+        ) {
+            let selected = match run {
+                _ if is_all => vec!["nav", "check", "extra"],
+                Some(("coding", _)) => of_coding.clone().unwrap_or(vec!["nav", "check"]),
+                _ => vec![],
+            };
+            let mut expected = tools_of(&selected);
+            expected.extend(granted.iter().copied().chain(run.filter(|(_, is_gated)| *is_gated).map(|_| "record")));
+            expected.retain(|tool| !denied.contains(tool) && !tools_of(&disabled).contains(tool));
+
+            let config = json!({
+                "tool_resolution_mode": if is_all { "all" } else { "standard" },
+                "task_packs": of_coding.map_or(json!({}), |packs| json!({"coding": packs})),
+                "packs": serde_json::Value::from_iter(disabled.iter().map(|pack| (*pack, json!({"enabled": false})))),
+                "deny_tools": denied,
+            });
+            let run = run.map(|(task_type, is_gated)| (task_type.parse().unwrap(), is_gated));
+            let surface = Surface {
+                config: &Config::from_yaml(&config.to_string()),
+                run: run.as_ref().map_or(RunKind::None, |(task_type, is_gated)| RunKind::Open { task_type, is_gated: *is_gated }),
+                granted: granted.iter().map(|tool| tool.parse().unwrap()).collect(),
+            };
+            let tools = surface.tools(&catalog());
+            let of_packs = tools.iter().filter(|tool| tool.pack().is_some());
+            prop_assert_eq!(of_packs.map(|tool| tool.name.as_str()).collect::<BTreeSet<_>>(), expected);
         }
     }
 }

@@ -38,9 +38,8 @@ pub(crate) fn deploy_rollback(rollback: Rollback) -> Result<Plan> {
     let skips_backup = rollback.discard_database && environment.name == LOCAL;
     let applied = chosen(&environment, rollback.backup)?;
     let (number, name) = (applied.number, &environment.name);
-    if !applied.file_backups.contains(name)
-        && !(name == LOCAL && applied.outputs.iter().any(|output| output == LOCAL_BACKUP))
-    {
+    let has_dump = name == LOCAL && applied.outputs.iter().any(|output| output == LOCAL_BACKUP);
+    if !has_dump && !applied.file_backups.contains(name) {
         return Err(Error::new(
             "no_backup",
             format!(

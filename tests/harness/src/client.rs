@@ -225,6 +225,11 @@ impl Client {
         line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }
 
+    /// Needs Linux.
+    pub fn threads(&self) -> usize {
+        std::fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap().count()
+    }
+
     /// Processor time in clock ticks. Needs Linux.
     pub fn cpu_ticks(&self) -> u64 {
         let stat = self.proc_file("stat");
