@@ -10,7 +10,13 @@ export TRW_PEER := $(PEER)/bin/trw-mcp
 export TRW_STELLARIS ?= $(abspath ../shared/data/stellaris)
 export TRW_SAMPLES ?= $(abspath ../shared/data/trw)
 
-.PHONY: build demo test test-real lint lock lock-check reference bench start-up-order install wasm-target
+PROFILE ?= release
+MATURIN ?= maturin
+HOST = $(shell rustc --print host-tuple)
+RELEASE = trw-mcp-$(shell cargo pkgid --package trw-mcp | sed 's/.*[\#@]//')-$(HOST)
+
+.PHONY: build demo test test-real soak fuzz lint deny lock lock-check reference bench start-up-order
+.PHONY: install archive wheel wasm-target
 
 build: wasm-target
 	cargo build --locked --workspace --all-targets
@@ -28,6 +34,7 @@ test-real: export TRW_NODE_MODULES := $(NODE)/node_modules
 test-real: export TRW_CONFORMANCE_PACK := $(BUILD)/packs/wasm32-wasip2/pack/test_pack_conformance.wasm
 test-real: export TRW_WORDPRESS := $(DEBIAN)/usr/share/wordpress
 test-real: export TRW_MYPY := $(SDK)/bin/mypy
+test-real: export TRW_MATURIN := $(SDK)/bin/maturin
 test-real: build $(SDK)/ready $(PEER)/ready $(NODE)/ready $(DEBIAN)/ready
 	$(SDK)/bin/ruff check --no-cache --config tests/ruff.toml tests packs
 	$(SDK)/bin/ruff format --no-cache --config tests/ruff.toml --check tests packs
@@ -37,9 +44,27 @@ test-real: build $(SDK)/ready $(PEER)/ready $(NODE)/ready $(DEBIAN)/ready
 	cargo test --locked --workspace --test e2e http::
 	cargo test --locked --workspace --test real
 
+soak: wasm-target
+	TRW_SOAK_CALLS=100000 cargo test --locked --release --test e2e soak:: -- --nocapture
+
+# `make fuzz ONLY=symbols SECONDS=600`. These flags give libFuzzer its coverage on stable Rust.
+fuzz: export RUSTFLAGS := -Cpasses=sancov-module -Copt-level=2 \
+	$(addprefix -Cllvm-args=-sanitizer-coverage-,level=4 inline-8bit-counters pc-table trace-compares)
+fuzz:
+	cargo build --locked --package trw-fuzz --features fuzz --target $(HOST) --target-dir $(BUILD)/fuzz
+	for name in $(or $(ONLY),$(basename $(notdir $(wildcard tests/fuzz/src/bin/*.rs)))); do \
+		mkdir -p $(BUILD)/fuzz/inputs/$$name && $(BUILD)/fuzz/$(HOST)/debug/$$name $(BUILD)/fuzz/inputs/$$name \
+			-max_total_time=$(or $(SECONDS),180) -timeout=5 -artifact_prefix=$(BUILD)/fuzz/$$name- || exit; \
+	done
+
+deny: export PATH := $(PATH):$(BUILD)/deny/bin
+deny:
+	command -v cargo-deny || micromamba create --quiet --yes --prefix $(BUILD)/deny --channel conda-forge cargo-deny
+	cargo deny --workspace --locked check licenses sources
+
 lint: wasm-target
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --all-targets --features trw-fuzz/fuzz -- -D warnings
 	cargo clippy --locked --target wasm32-wasip2 --package 'trw-pack-*' --package 'test-pack-*' -- -D warnings
 
 lock: build
@@ -66,6 +91,18 @@ start-up-order: wasm-target
 
 install: wasm-target
 	cargo install --locked --path host/cli
+
+# Both are written to target/dist.
+archive: wasm-target
+	cargo install --locked --path host/cli --profile $(PROFILE) --root $(BUILD)/$(RELEASE) --no-track --force
+	mv $(BUILD)/$(RELEASE)/bin/* $(BUILD)/$(RELEASE) && rmdir $(BUILD)/$(RELEASE)/bin
+	cp -R README.md LICENSE-* docs wit $(BUILD)/$(RELEASE)
+	cargo tree --locked --edges normal --prefix none --format '{p}: {l}' --package trw-mcp --package 'trw-pack-*' \
+		| grep -v '(/\|(\*)' | sort -u > $(BUILD)/$(RELEASE)/THIRD-PARTY.txt
+	mkdir -p $(BUILD)/dist && tar -czf $(BUILD)/dist/$(RELEASE).tar.gz -C $(BUILD) $(RELEASE)
+
+wheel: wasm-target
+	$(MATURIN) build --profile $(PROFILE) --out $(BUILD)/dist
 
 wasm-target:
 	@rustup target list --installed | grep -qx wasm32-wasip2 || rustup target add wasm32-wasip2

@@ -3,6 +3,7 @@
 
 mod cwtools;
 mod deploy;
+mod install;
 mod registry;
 mod scaffolds;
 
