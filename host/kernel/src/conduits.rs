@@ -105,6 +105,8 @@ impl Context {
     pub(crate) fn set_config(&self, key: &str, value: &Value) -> Result<bool> {
         let project = self.project()?;
         self.check_hides_nothing(key)?;
+        let trust = self.kernel.trust_store().expect("there is a project");
+        let _changing = trust.begin_change();
         let edit = project.set_config(key, value)?;
         let (lock, no_packs, bundled) =
             (project.lock_file(), Lock::default(), self.kernel.bundled_manifests());
@@ -112,6 +114,6 @@ impl Context {
         let [before, after] = [&before, &after].map(|config| {
             Trust::needed_by(config, lock.as_ref().as_ref().unwrap_or(&no_packs), &bundled)
         });
-        Ok(self.kernel.trust_store().expect("there is a project").carry_over(&before, &after)?)
+        Ok(trust.carry_over(&before, &after)?)
     }
 }

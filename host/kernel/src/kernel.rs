@@ -254,17 +254,22 @@ impl Kernel {
     pub(crate) fn view(&self) -> Arc<View> {
         let workspace = self.workspace.get().and_then(Option::as_ref);
         let mut view = self.view.lock();
-        let inputs = Inputs {
+        let inputs = || Inputs {
             config: self.config.current(workspace.map(|(project, _)| &**project)),
             project: workspace.map(|(project, _)| project.clone()),
             lock: workspace.map(|(project, _)| project.lock_file()),
             served: self.solo.as_ref().and_then(Served::loaded),
             trusted_digest: workspace.and_then(|(_, trust)| trust.recorded()),
         };
-        if let Some(view) = view.as_ref().filter(|view| view.inputs.is_same(&inputs)) {
+        let first = inputs();
+        if let Some(view) = view.as_ref().filter(|view| view.inputs.is_same(&first)) {
             return view.clone();
         }
-        let new = Arc::new(View::new(self, inputs, view.as_deref()));
-        view.insert(new).clone()
+        let mut new = View::new(self, first, view.as_deref());
+        if let Some((_, trust)) = workspace.filter(|_| new.awaits_trust()) {
+            trust.await_change();
+            new = View::new(self, inputs(), view.as_deref());
+        }
+        view.insert(Arc::new(new)).clone()
     }
 }

@@ -1,12 +1,18 @@
 //! A cloned repository is not trusted: what it could abuse counts only once a person has seen it.
 
+use std::fs::File;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use trw_manifest::{Lock, Manifest};
 
 use crate::config::Config;
+use crate::folder::{LOCK_PATIENCE, lock_within};
 use crate::stamp::Watched;
 use crate::{Folder, Project, Result, UserDirs};
+
+const CHANGE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// All that needs trust in a project, as it stands.
 #[derive(Debug, Serialize)]
@@ -69,6 +75,22 @@ impl TrustStore {
 
     pub fn covers(&self, trust: &Trust<'_>) -> bool {
         trust.is_needless() || self.recorded() == Some(trust.digest())
+    }
+
+    /// Hold this from before a change until [`Self::carry_over`]. In between, the project looks untrusted.
+    pub fn begin_change(&self) -> Option<File> {
+        self.folder.lock(&self.lock_path(), LOCK_PATIENCE).ok()
+    }
+
+    /// Waits out a change that is under way.
+    pub fn await_change(&self) {
+        if let Ok(Some(file)) = self.folder.open(&self.lock_path()) {
+            lock_within(&file, CHANGE_PATIENCE).ok();
+        }
+    }
+
+    fn lock_path(&self) -> String {
+        format!("{}.lock", self.path)
     }
 
     /// For a change that a person made: it is trusted if what it changed was. True if so.

@@ -49,12 +49,14 @@ impl Pinned {
         let (before, bundled) = (self.lock()?, self.kernel.bundled_manifests());
         let mut after = before.clone();
         change(&mut after);
+        let trust = TrustStore::new(user, project);
+        let _changing = trust.begin_change();
         project.write_lock(&after)?;
         let [before, after] =
             [&before, &after].map(|lock| Trust::needed_by(config, lock, &bundled));
         // A cloned config may hold settings that wait for this pack, and that nobody has been shown.
         let wakes_settings =
             after.settings.iter().any(|setting| !before.settings.contains(setting));
-        Ok(!wakes_settings && TrustStore::new(user, project).carry_over(&before, &after)?)
+        Ok(!wakes_settings && trust.carry_over(&before, &after)?)
     }
 }
