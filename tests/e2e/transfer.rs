@@ -85,6 +85,7 @@ fn a_spreadsheet_as_people_save_it_imports_like_the_clean_one() {
         clean.to_owned(),
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         clean.replace(',', ";"),
+        clean.replace(',', ";").replace('.', ","),
         "Summary , Tags,Impact,\n,,,\nCafé,a, 0.7,\n\n".into(),
     ];
     let exports = texts.map(String::into_bytes).into_iter().chain([utf16]).map(|content| {

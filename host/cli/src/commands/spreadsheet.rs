@@ -117,8 +117,10 @@ fn value_of(column: &str, cell: &str) -> Value {
         Some(separator) => {
             cell.split(separator).map(str::trim).filter(|item| !item.is_empty()).collect()
         }
+        // Many spreadsheets save a decimal comma, and no impact has thousands.
         None if column == "impact" => cell
             .trim()
+            .replace(',', ".")
             .parse::<f64>()
             .ok()
             .filter(|number| number.is_finite())
