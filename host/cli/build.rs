@@ -10,7 +10,7 @@ const TARGET: &str = "wasm32-wasip2";
 fn main() {
     let path_in = |variable| PathBuf::from(env::var_os(variable).expect("cargo sets it"));
     let (root, out) = (path_in("CARGO_MANIFEST_DIR").join("../.."), path_in("OUT_DIR"));
-    let shared = ["host/instructions", "host/manifest", "host/terms"];
+    let shared = ["host/credentials", "host/instructions", "host/manifest", "host/terms"];
     for input in ["packs", "wit", "Cargo.toml", "Cargo.lock"].iter().chain(&shared) {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }

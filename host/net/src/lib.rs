@@ -1,6 +1,7 @@
 //! Outgoing HTTP, for packs, plans and downloads: HTTPS except on loopback, with each redirect
 //! checked as the first request was.
 
+mod blank;
 mod exchange;
 mod policy;
 

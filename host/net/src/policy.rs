@@ -5,6 +5,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response};
 use trw_manifest::{Object, Route, Secret};
 use url::Url;
 
+use crate::blank::blank;
 use crate::exchange::checked_url;
 use crate::{Error, Patience, exchange, is_loopback};
 
@@ -165,12 +166,8 @@ impl Policy {
         Ok(())
     }
 
-    /// Keeps the length, so that `Content-Length` stays true.
     fn blank(&self, bytes: &mut [u8]) {
-        for (.., value) in &self.secrets {
-            let places: Vec<_> = memchr::memmem::find_iter(bytes, value).collect();
-            places.into_iter().for_each(|start| bytes[start..start + value.len()].fill(b'*'));
-        }
+        self.secrets.iter().for_each(|(.., value)| blank(bytes, value));
     }
 
     /// A redirect's address is the other side's text too.

@@ -2,7 +2,9 @@
 //! stores something there is a plan. The key stays with the host.
 
 mod backend;
+mod credential;
 mod feedback;
+mod paths;
 mod publish;
 mod redact;
 mod search;

@@ -8,6 +8,7 @@ use trw_pack::memory::{self, Learning, Query};
 use trw_pack::{Error, Plan, Result, page, tool};
 
 use crate::backend::{self, Backend, require_consent};
+use crate::credential;
 use crate::redact::redacted;
 
 pub(crate) const PATH: &str = "/v1/learnings";
@@ -56,6 +57,12 @@ pub(crate) fn trw_publish_learnings(publish: Publish) -> Result<Plan> {
     });
     let room = if publish.limit.is_some() { usize::MAX } else { page::LIST_BYTES };
     let steps: Vec<_> = page::fitting(shown, room).into_iter().map(|(step, _)| step).collect();
+    // The host would refuse too, but knows only the number of the step.
+    for learning in learnings.iter().skip(publish.offset).take(steps.len()) {
+        let holder = format!("The learning {}", learning.id);
+        let mut texts = [&learning.summary, &learning.detail].into_iter().chain(&learning.tags);
+        texts.try_for_each(|text| credential::refuse_in(text, &holder))?;
+    }
     let (count, total) = (steps.len(), learnings.len());
     let next_offset = page::next_offset(publish.offset, count, total);
     let rest =

@@ -9,6 +9,7 @@ use trw_pack::http::{self, Request, Response, StatusCode, header};
 use trw_pack::{Error, Result, page, tool};
 
 use crate::backend::{Backend, advice_on_the_key, require_consent};
+use crate::credential;
 use crate::redact::redacted;
 
 pub(crate) const PATH: &str = "/v1/learnings/search";
@@ -41,6 +42,7 @@ pub(crate) fn trw_search_shared_learnings(search: Search) -> Result<Value> {
             Error::invalid_arguments("The query is empty.").next_step("Say what to look for.")
         );
     }
+    credential::refuse_in(&search.query, "The query")?;
     let (query, limit) = (redacted(&search.query), search.limit.unwrap_or(5));
     let body = json!({"query": query, "embedding": null, "limit": limit}).to_string();
     let mut failures = Vec::new();

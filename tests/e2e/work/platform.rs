@@ -260,8 +260,34 @@ fn feedback_is_held_to_the_backends_limits_before_it_is_planned() {
 #[test]
 fn a_credential_is_not_sent() {
     let server = backend();
-    let (_project, mut client) = using(&server);
+    let (project, mut client) = using(&server);
     let mut leaking = feedback();
     leaking["message"] = format!("It fails with my key AKIA{}", "A".repeat(16)).into();
-    assert_mentions(&client.fails("credential", FEEDBACK, leaking), "an AWS access key");
+    let message = leaking["message"].clone();
+    assert_mentions(
+        &client.fails("credential", FEEDBACK, leaking),
+        "step 1 would send holds an AWS access key",
+    );
+    assert_mentions(
+        &client.fails("credential", SEARCH, json!({"query": message})),
+        "an AWS access key",
+    );
+    project.write_learning(
+        "L-7.yaml",
+        json!({"id": "L-7", "summary": "Keys", "detail": message, "impact": 0.9}).to_string(),
+    );
+    assert_mentions(&client.fails("credential", PUBLISH, json!({})), "L-7");
+    assert!(server.heard().is_empty());
+}
+
+#[test]
+fn a_key_that_comes_back_escaped_is_blanked_out() {
+    let echo = r#"[{"summary": "dummy\/key\u002B1 or dummy%2Fkey%2b1"}]"#;
+    let server = MockServer::start(move |_| MockAnswer::new(200, echo));
+    let (project, _) = using(&server);
+    let mut client = connect(&project, "dummy/key+1");
+    for answer in [client.ok(SEARCH, query()), send_feedback(&mut client).unwrap()] {
+        assert_mentions(&answer, "* or *");
+        assert!(!answer.to_string().contains("dummy"), "{answer}");
+    }
 }

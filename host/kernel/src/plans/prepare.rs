@@ -282,8 +282,12 @@ impl Preparer<'_> {
 
     fn send(&mut self, method: &str, url: String, body: Value) -> Result<Action> {
         if let Some(kind) = credential_in(&body) {
-            return Err(Failure::new("credential", format!("What would be sent holds {kind}."))
-                .step("Take it out, and call again."));
+            let step = self.actions.len() + 1;
+            return Err(Failure::new(
+                "credential",
+                format!("What step {step} would send holds {kind}."),
+            )
+            .step("Take it out, and call again."));
         }
         let settings = self.context.view.settings.of(&self.pack.name)?;
         let policy = trw_sandbox::policy_of(
