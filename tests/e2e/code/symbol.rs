@@ -44,6 +44,17 @@ fn a_type_a_module_or_a_path_picks_among_namesakes() {
 }
 
 #[test]
+fn brackets_in_a_path_that_exists_are_no_pattern() {
+    let (project, mut client) = shop();
+    project.write("app/[id]/page.tsx", "export function Page() {}\n");
+    project.write("app/i/page.tsx", "export function Page() {}\n");
+    for path in ["app/[id]/page.tsx", "app/[id]/*.tsx"] {
+        let answer = client.ok("trw_code_symbol", json!({"symbol": "Page", "path": path}));
+        assert_eq!(places(&answer), ["app/[id]/page.tsx:1"]);
+    }
+}
+
+#[test]
 fn references_leave_out_definitions_comments_and_strings() {
     let (project, mut client) = shop();
     project.write("src/notes.rs", "// total\nconst A: &str = \"total\";\n");

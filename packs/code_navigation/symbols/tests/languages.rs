@@ -87,6 +87,50 @@ fn definitions_are_found_and_comments_and_strings_hold_none() {
 }
 
 #[test]
+fn no_literal_hides_what_follows_it() {
+    let ruby = [
+        r##"def a(name = "#{caller.first[/`.*'/]} condition", &block); end"##,
+        r##"x = "#{a =~ /'/ ? $' : b.split(%r{"})} #{a / 2} #{c.count ?'}""##,
+        "x = <<sql\ndef ghost\nend\nsql",
+        "run <<sql\n  sql\ndef ghost\nend\nsql",
+        "list <<item\n  item",
+        "x = <<~NEVER",
+        r##"run("#{a", 1)"##,
+        "run(%w[a",
+    ];
+    let shell = [
+        r#"x="$(case $a in a) echo "it's";; (b) echo case;; esac)""#,
+        r#"x="$(echo case)""#,
+        r#"x="${a:-it's}""#,
+        "x=${a",
+    ];
+    let cases: [(&str, &[&str], &str); 6] = [
+        ("a.rb", &ruby, "def after; end\ny = '\ndef ghost; end\n'"),
+        ("a.sh", &shell, "after() { :; }\ny='\nghost() { :; }\n'"),
+        ("a.cs", &[r#"var t = $"{d:dd'th} {(a ? "}" : "'")}";"#], "class after {}"),
+        ("a.py", &[r#"x = (f"{a[1:]:'>{n}}")"#, r#"print("""text"#], "def after(): pass"),
+        ("a.js", &["x = `${a ? /`/ : b / 2}`;", "run(`${a"], "function after() {}"),
+        ("a.rs", &["const A: &str = r#\"a\";"], "fn after() {}"),
+    ];
+    for (name, openings, rest) in cases {
+        for opening in openings {
+            let found = outline(name, &format!("{opening}\n{rest}\n"));
+            assert!(found.contains(" after ") && !found.contains("ghost"), "{opening}: {found}");
+        }
+    }
+    assert_eq!(outline("a.go", "package a\n`\nfunc ghost() {}\n`"), "");
+}
+
+#[test]
+fn anonymous_classes_and_enum_constants_have_methods() {
+    let text = "enum Op {\n  ADD(1) { int a() {} },\n  SUB(new Sum<>() { int b() {} });\n  Sum s = new Sum() { int c() {} };\n  static { run(new a.Sum() { @Override public void d() {} }); }\n}\n";
+    let outline = Outline::of(Language::Java, text);
+    let callables = outline.symbols().filter(|it| it.kind().is_callable());
+    let found: Vec<_> = callables.map(|it| format!("{:?} {}", it.kind(), it.name())).collect();
+    assert_eq!(found, ["Method a", "Method b", "Method c", "Method d"]);
+}
+
+#[test]
 fn windows_line_ends_change_nothing() {
     for (name, text, expected) in SAMPLES {
         assert_eq!(outline(name, &text.replace('\n', "\r\n")), *expected);
@@ -132,8 +176,21 @@ fn a_file_that_is_cut_and_spliced_anywhere_gives_lines_that_it_has() {
 /// Recursion would overflow the stack here, and a quadratic scan would not finish.
 #[test]
 fn deep_or_endless_repetition_is_read_to_the_end() {
-    let pieces =
-        ["(", "{", "`${", "<a>{", "\"#{", "\"$(", "fn a ", "class A {", "a<", "/[", "def a\n"];
+    let pieces = [
+        "(",
+        "{",
+        "`${",
+        "<a>{",
+        "\"#{",
+        "\"$(",
+        "fn a ",
+        "class A {",
+        "a<",
+        "/[",
+        "def a\n",
+        "\"#{\n",
+        "a <<b\n",
+    ];
     for (name, text, _) in SAMPLES {
         for piece in pieces {
             let repeated = format!("<?php {}", piece.repeat(5000));

@@ -2,9 +2,11 @@
 
 mod elements;
 mod heredoc;
+mod hole;
 mod preprocessor;
 mod quoted;
 mod scripts;
+mod unclosed;
 
 use crate::Language::{self, CSharp, Go, Java, Php, Python, Ruby, Rust, Shell};
 use crate::tokens::{Class, Token, Tokens};
@@ -13,6 +15,11 @@ use crate::tokens::{Class, Token, Tokens};
 const MAX_NESTING: usize = 24;
 /// A closing bracket looks this far out for its partner.
 const MAX_UNCLOSED: usize = 8;
+
+const BEFORE_VALUES: &[&str] = &[
+    "return", "typeof", "case", "in", "of", "yield", "await", "else", "default", "when", "if",
+    "elsif", "unless", "while", "until", "and", "or", "not", "then",
+];
 
 struct Lexer<'a> {
     language: Language,
@@ -27,7 +34,11 @@ struct Lexer<'a> {
     nesting: usize,
     /// A quote that opens before this offset is known not to close on its line.
     unclosed_until: usize,
-    heredocs: Vec<&'a str>,
+    /// Whether the last literal met the end of the file before its own.
+    ran_out: bool,
+    /// How many bytes may still be read a second time, after a literal that was never closed.
+    spare_bytes: usize,
+    heredocs: Vec<heredoc::Label<'a>>,
     conditions: Vec<preprocessor::Condition>,
 }
 
@@ -43,6 +54,8 @@ pub(crate) fn tokens(language: Language, source: &str) -> Tokens<'_> {
         line: 1,
         nesting: 0,
         unclosed_until: 0,
+        ran_out: false,
+        spare_bytes: (1 << 20) + 4 * source.len(),
         heredocs: Vec::new(),
         conditions: Vec::new(),
     };
@@ -88,6 +101,7 @@ impl<'a> Lexer<'a> {
     fn skip_past(&mut self, end: &[u8]) {
         let is_end = |window: &[u8]| window[0] == end[0] && window == end;
         let found = self.rest().windows(end.len()).position(is_end);
+        self.ran_out = found.is_none();
         self.at = found.map_or(self.bytes.len(), |found| self.at + found + end.len());
     }
 
@@ -105,7 +119,8 @@ impl<'a> Lexer<'a> {
             b'#' if self.language.is_c() || self.language == CSharp => self.directive(),
             b'<' if self.opens_element() => self.element(),
             _ => {
-                let class = self.literal().or_else(|| self.word()).unwrap_or_else(|| self.mark());
+                let class =
+                    self.bounded_literal().or_else(|| self.word()).unwrap_or_else(|| self.mark());
                 self.push(class, start);
             }
         }
@@ -260,11 +275,7 @@ impl<'a> Lexer<'a> {
                 !matches!(self.bytes[..last.start as usize].last(), Some(byte) if is_word_byte(*byte) || b"+-)]".contains(byte))
             }
             (Class::Mark, _) => true,
-            (_, word) => [
-                "return", "typeof", "case", "in", "of", "yield", "await", "else", "default",
-                "when", "if", "elsif", "unless", "while", "until", "and", "or", "not", "then",
-            ]
-            .contains(&word),
+            (_, word) => BEFORE_VALUES.contains(&word),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Strings, characters and patterns.
 
-use super::{Lexer, MAX_NESTING, is_word_byte};
+use super::{Lexer, is_word_byte};
 use crate::Language::{C, CSharp, Cpp, Go, Java, Php, Python, Ruby, Rust, Shell};
 use crate::tokens::Class;
 
@@ -115,42 +115,11 @@ impl Lexer<'_> {
                 },
             }
         }
+        self.ran_out = true;
     }
 
     pub(super) fn escape(&mut self) {
         self.at += if self.peek(1) == b'\r' && self.peek(2) == b'\n' { 3 } else { 2 };
-    }
-
-    /// Moves past code inside a string, which may hold strings of its own.
-    pub(super) fn hole(&mut self, opener: &[u8], spans_lines: bool) {
-        self.at += opener.len();
-        if self.nesting >= MAX_NESTING {
-            return;
-        }
-        self.nesting += 1;
-        let (open, close) = if opener.ends_with(b"(") { (b'(', b')') } else { (b'{', b'}') };
-        let mut depth = 1;
-        while depth > 0 && self.at < self.bytes.len() {
-            match self.peek(0) {
-                b'\n' if !spans_lines => break,
-                b'\n' if !self.heredocs.is_empty() && self.language == Shell => {
-                    self.skip_heredoc_bodies();
-                }
-                b'\\' => self.escape(),
-                b'/' if self.language.is_ecmascript() && self.comment() => {}
-                b'#' if open == b'(' && self.comment() => {}
-                b'/' if b"(,".contains(&self.previous_byte())
-                    && self.language != Shell
-                    && self.pattern() => {}
-                b'"' | b'\'' | b'`' if self.literal().is_some() => {}
-                b'<' | b'$' if self.language == Shell && self.literal().is_some() => {}
-                byte => {
-                    depth += i32::from(byte == open) - i32::from(byte == close);
-                    self.at += 1;
-                }
-            }
-        }
-        self.nesting -= 1;
     }
 
     /// Moves past `/…/` if it closes on its line.

@@ -23,6 +23,9 @@ impl Lexer<'_> {
                 return self.last_text() != "class" && self.heredoc_opener(2);
             }
             _ if !self.expects_ruby_value() => return false,
+            [b'<', b'<', b'a'..=b'z' | b'_', ..] => {
+                return self.last_text() != "class" && self.heredoc_opener(2);
+            }
             [b'?', b'\\', ..] => self.at += 3,
             [b'?', next, ..] if next.is_ascii_punctuation() && !is_word_byte(self.peek(2)) => {
                 self.at += 2;
@@ -46,11 +49,14 @@ impl Lexer<'_> {
 
     /// Also at the start of a line, and as a command's argument: `split /,/`.
     fn expects_ruby_value(&self) -> bool {
+        if self.nesting > 0 {
+            return self.expects_value_in_hole();
+        }
         let Some(last) = self.tokens.last() else { return true };
         let gap = &self.bytes[last.end as usize..self.at];
         let is_argument =
             last.class == Class::Word && !gap.is_empty() && !b" =".contains(&self.peek(1));
-        self.expects_value() || (self.nesting == 0 && gap.contains(&b'\n')) || is_argument
+        self.expects_value() || gap.contains(&b'\n') || is_argument
     }
 
     /// Moves past an opener of `length` bytes that ends with `open`, and past what it opens.
@@ -67,6 +73,7 @@ impl Lexer<'_> {
             depth += i32::from(byte == open) - i32::from(byte == close);
             self.at += if byte == b'\\' { 2 } else { 1 };
         }
+        self.ran_out = depth > 0;
     }
 
     pub(super) fn shell_literal(&mut self) -> bool {

@@ -162,6 +162,7 @@ impl<'a> Parser<'a, '_> {
             for at in tokens.siblings(open + 1) {
                 match tokens.text(at) {
                     "{" => _ = self.enter(members, at),
+                    "(" => self.waiting.push((Place::Code, at + 1, tokens.close(at))),
                     ";" => {
                         self.waiting.push((members, at + 1, next - 1));
                         break;
