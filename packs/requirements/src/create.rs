@@ -7,11 +7,10 @@ use serde::Deserialize;
 use serde_json::json;
 use trw_pack::{Error, Plan, Result, Step, host, tool, workspace};
 
-use crate::document::{Document, clipped, one_line};
-use crate::id;
-use crate::markdown::Kind;
-use crate::statements::demands;
+use crate::document::{clipped, one_line};
+use crate::request::{Request, sentences};
 use crate::topic::{EXPECTED, Topic};
+use crate::{id, markdown};
 
 const TEMPLATE: &str = include_str!("template.md");
 const DEFAULT_FOLDER: &str = "docs/requirements-aare-f/prds";
@@ -65,8 +64,7 @@ struct Mapping {
 /// The plan carries the whole text; apply it, or write the file yourself, then fill in the rest.
 #[tool(plan)]
 pub(crate) fn trw_prd_create(create: Create) -> Result<Plan> {
-    let request = Document::parse(&create.input_text);
-    let Some(opening) = request.blocks.first() else {
+    let Some(opening) = markdown::blocks(&create.input_text).into_iter().next() else {
         return Err(Error::invalid_arguments("input_text is empty.")
             .next_step("Say what is wanted, and why."));
     };
@@ -78,9 +76,9 @@ pub(crate) fn trw_prd_create(create: Create) -> Result<Plan> {
         title => title,
     };
     let (id, path) = create.place()?;
-    let requirements = requirements(&request);
-    let (criteria, traces) = create.verification(&requirements)?;
-    let listed = requirements.iter().map(|(id, text)| format!("- **{id}**: {text}"));
+    let request = Request::read(&create.input_text);
+    let (criteria, traces) = create.verification(&request.requirements)?;
+    let section = |topic| lines(request.lines_on(topic));
     let quoted =
         create.input_text.trim().lines().map(|line| format!("> {line}").trim_end().to_owned());
     let content = filled(&[
@@ -90,8 +88,16 @@ pub(crate) fn trw_prd_create(create: Create) -> Result<Plan> {
         ("priority", create.priority.unwrap_or("P1".into())),
         ("risk_level", json!(create.risk_level.trim()).to_string()),
         ("request", lines(quoted)),
-        ("requirements", lines(listed)),
-        ("criteria", criteria),
+        ("goals", section(Topic::Goals)),
+        ("non_goals", section(Topic::Scope)),
+        ("users", section(Topic::Users)),
+        ("requirements", section(Topic::Functional)),
+        ("qualities", section(Topic::Qualities)),
+        ("criteria", lines(request.lines_on(Topic::Acceptance).chain(criteria))),
+        ("metrics", section(Topic::Metrics)),
+        ("constraints", section(Topic::Constraints)),
+        ("risks", section(Topic::Risks)),
+        ("questions", section(Topic::Questions)),
         ("traces", traces),
     ]);
     Ok(Plan::new(
@@ -153,7 +159,7 @@ impl Create {
     }
 
     /// The list of acceptance criteria, and the rows of the traceability table.
-    fn verification(&self, requirements: &[(String, String)]) -> Result<(String, String)> {
+    fn verification(&self, requirements: &[(String, String)]) -> Result<(Vec<String>, String)> {
         let parsed = |text: &str| id::leading(text).map(|(first, _)| first.id);
         let mut mappings: HashMap<_, Vec<&Mapping>> =
             requirements.iter().map(|(id, _)| (parsed(id), Vec::new())).collect();
@@ -192,62 +198,8 @@ impl Create {
             }));
             traces.extend(own.is_empty().then(|| format!("| {id} | TBD | |")));
         }
-        Ok((lines(criteria), lines(traces)))
+        Ok((criteria, lines(traces)))
     }
-}
-
-/// Each with its id: the request's own, where it has one that is not taken.
-fn requirements(request: &Document) -> Vec<(String, String)> {
-    let (mut texts, has_section) = (Vec::new(), request.has_section_of_requirements());
-    for (index, (block, place)) in request.blocks.iter().zip(&request.places).enumerate() {
-        let text = one_line([block.text.as_str()]);
-        match place.owner.map(|owner| &request.requirements[owner]) {
-            Some(own) if own.blocks[0] != index => {}
-            Some(own)
-                if own.id.is_some() || block.kind != Kind::Paragraph || own.blocks.len() > 1 =>
-            {
-                texts.push((own.id.clone(), request.text_of(own)))
-            }
-            _ if !place.topic.map_or(!has_section, Topic::states_requirements) => {}
-            _ if block.kind == Kind::Item => texts.push((None, text)),
-            _ if block.kind == Kind::Paragraph && !text.ends_with(':') => {
-                texts.extend(
-                    sentences(&text)
-                        .into_iter()
-                        .filter(|one| demands(one, false))
-                        .map(|one| (None, one.to_owned())),
-                );
-            }
-            _ => {}
-        }
-    }
-    if texts.is_empty() {
-        texts.push((None, "TBD".into()));
-    }
-    let theirs: HashSet<_> =
-        texts.iter().filter_map(|(id, _)| Some(id.as_ref()?.0.clone())).collect();
-    let mut fresh = (1..)
-        .map(|number| format!("FR-{number:03}"))
-        .filter(|name| id::mentions(name).all(|ours| !theirs.contains(&ours.id)));
-    let mut used = HashSet::new();
-    let named = texts.into_iter().map(|(id, text)| {
-        let own = id.filter(|(id, _)| used.insert(id.clone())).map(|(_, written)| written);
-        (own.or_else(|| fresh.next()).expect("numbers do not run out"), text)
-    });
-    named.collect()
-}
-
-fn sentences(text: &str) -> Vec<&str> {
-    let ends = text.match_indices(['.', '!', '?']).map(|(at, _)| at + 1);
-    let ends = ends.filter(|end| {
-        text[*end..].strip_prefix(' ').is_some_and(|next| next.starts_with(char::is_uppercase))
-    });
-    let ends = ends
-        .filter(|end| !["e.g.", "i.e.", "vs."].iter().any(|short| text[..*end].ends_with(short)));
-    let mut start = 0;
-    ends.chain([text.len()])
-        .map(|end| text[std::mem::replace(&mut start, end)..end].trim())
-        .collect()
 }
 
 fn lines(all: impl IntoIterator<Item = String>) -> String {

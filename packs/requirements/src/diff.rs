@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use trw_pack::{Result, page, tool};
 
-use crate::document::{Document, Requirement, clipped, one_line};
+use crate::document::{Document, Requirement, clipped, one_line, unnumbered};
 use crate::topic::spaced;
 
 const EXCERPT_BYTES: usize = 300;
@@ -29,16 +29,23 @@ pub(crate) struct Diff {
 struct Entry<'a> {
     requirement: &'a Requirement,
     text: String,
+    /// The headings above it, which may say how much it matters or when it is due.
+    section: String,
 }
 
-/// Compare two requirements documents by requirement: which were added, removed, changed or
+/// Compare two requirements documents by requirement: which were added, removed, changed, moved or
 /// renumbered. Order, wrapping and emphasis do not count.
 #[tool]
 pub(crate) fn trw_prd_diff(diff: Diff) -> Result<Value> {
     let documents = [Document::open(&diff.before_path)?, Document::open(&diff.after_path)?];
     let [before, after] = documents.each_ref().map(|document| {
-        let entry = |requirement| Entry { requirement, text: document.text_of(requirement) };
-        document.requirements.iter().map(entry).collect::<Vec<_>>()
+        let entries = document.requirements.iter().map(|requirement| {
+            let mut headings: Vec<_> = document.headings_above(requirement.blocks[0]).collect();
+            headings.reverse();
+            let section = one_line([headings.join(" > ").as_str()]);
+            Entry { requirement, text: document.text_of(requirement), section }
+        });
+        entries.collect::<Vec<_>>()
     });
     let mut pairs = Pairing {
         before: before.iter().collect(),
@@ -46,8 +53,9 @@ pub(crate) fn trw_prd_diff(diff: Diff) -> Result<Value> {
         pairs: Vec::new(),
     };
     let id = |entry: &Entry<'_>| entry.requirement.id.as_ref().map(|(id, _)| id.clone());
-    pairs.by(|entry| Some((id(entry), entry.text.clone())));
+    pairs.by(|entry| Some((id(entry), entry.text.clone(), spaced(&entry.section))));
     let unchanged = std::mem::take(&mut pairs.pairs).len();
+    pairs.by(|entry| Some((id(entry), entry.text.clone())));
     pairs.by(|entry| Some(entry.text.clone()));
     pairs.by(id);
     pairs.by_likeness();
@@ -56,7 +64,7 @@ pub(crate) fn trw_prd_diff(diff: Diff) -> Result<Value> {
     let mut all: Vec<_> = both.chain(pairs.after.iter().map(|new| (None, Some(*new)))).collect();
     all.sort_by_key(|(_, new)| new.map(|new| new.requirement.line));
     all.extend(pairs.before.iter().map(|old| (Some(*old), None)));
-    let renumbered = pairs.pairs.iter().filter(|(old, new)| old.text == new.text).count();
+    let count = |kind| pairs.pairs.iter().filter(|(old, new)| kind_of(old, new) == kind).count();
     let changes = page::fitting(
         all.iter().skip(diff.offset).map(|(old, new)| change(*old, *new)),
         page::LIST_BYTES,
@@ -65,8 +73,9 @@ pub(crate) fn trw_prd_diff(diff: Diff) -> Result<Value> {
     let mut result = json!({
         "added_count": pairs.after.len(),
         "removed_count": pairs.before.len(),
-        "changed_count": pairs.pairs.len() - renumbered,
-        "renumbered_count": renumbered,
+        "changed_count": count("changed"),
+        "moved_count": count("moved"),
+        "renumbered_count": count("renumbered"),
         "unchanged_count": unchanged,
         "next_offset": page::next_offset(diff.offset, changes.len(), all.len()),
         "changes": changes,
@@ -137,11 +146,24 @@ impl Pairing<'_> {
     }
 }
 
+fn is_moved(old: &Entry<'_>, new: &Entry<'_>) -> bool {
+    spaced(&old.section) != spaced(&new.section)
+}
+
+/// Of a pair that differs in some way.
+fn kind_of(old: &Entry<'_>, new: &Entry<'_>) -> &'static str {
+    match (old.text == new.text, is_moved(old, new)) {
+        (false, _) => "changed",
+        (true, true) => "moved",
+        (true, false) => "renumbered",
+    }
+}
+
 fn change(old: Option<&Entry<'_>>, new: Option<&Entry<'_>>) -> Value {
     let (kind, alike) = match (old, new) {
         (None, _) => ("added", 0),
         (_, None) => ("removed", 0),
-        (Some(old), Some(new)) if old.text == new.text => ("renumbered", 0),
+        (Some(old), Some(new)) if old.text == new.text => (kind_of(old, new), 0),
         (Some(old), Some(new)) => {
             ("changed", old.text.bytes().zip(new.text.bytes()).take_while(|(a, b)| a == b).count())
         }
@@ -153,13 +175,16 @@ fn change(old: Option<&Entry<'_>>, new: Option<&Entry<'_>>) -> Value {
         format!("{}{}", if skipped > 0 { "…" } else { "" }, clipped(rest, EXCERPT_BYTES))
     };
     let id = new.or(old).and_then(|entry| entry.requirement.name());
+    let moved = old.zip(new).filter(|(old, new)| is_moved(old, new));
     let mut change = json!({
         "change": kind,
         "id": id,
         "before_id": old.and_then(|old| old.requirement.name()).filter(|name| Some(*name) != id),
         "before_line": old.map(|old| old.requirement.line),
         "after_line": new.map(|new| new.requirement.line),
-        "before": old.filter(|_| kind != "renumbered").map(excerpt),
+        "before_section": moved.map(|(old, _)| clipped(&old.section, EXCERPT_BYTES)),
+        "after_section": moved.map(|(_, new)| clipped(&new.section, EXCERPT_BYTES)),
+        "before": old.filter(|old| new.is_none_or(|new| new.text != old.text)).map(excerpt),
         "after": new.map(excerpt),
     });
     change.as_object_mut().expect("an object").retain(|_, value| !value.is_null());
@@ -175,12 +200,13 @@ fn changed_sections(documents: &[Document; 2]) -> BTreeSet<String> {
             .zip(places)
             .filter(|(block, place)| place.owner.is_none() && block.level().is_none())
         {
-            let heading = place.heading.map_or("(before the first section)", |index| {
-                blocks[index]
-                    .text
-                    .trim_start_matches(|c: char| c.is_ascii_digit() || ". ".contains(c))
-            });
-            sections.entry(clipped(heading, 80)).or_default().push(one_line([block.text.as_str()]));
+            let heading = place
+                .heading
+                .map_or("(before the first section)", |index| unnumbered(&blocks[index].text));
+            sections
+                .entry(clipped(heading, 80))
+                .or_default()
+                .push(one_line([block.with_targets(0).as_str()]));
         }
         sections
     });

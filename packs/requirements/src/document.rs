@@ -22,6 +22,8 @@ pub(crate) struct Place {
     pub(crate) topic: Option<Topic>,
     /// The block of the nearest heading.
     pub(crate) heading: Option<usize>,
+    /// The block of the heading above that one.
+    pub(crate) outer: Option<usize>,
     /// The innermost requirement that the block is part of.
     pub(crate) owner: Option<usize>,
 }
@@ -68,7 +70,10 @@ impl Document {
     }
 
     pub(crate) fn parse(text: &str) -> Self {
-        let blocks = markdown::blocks(text);
+        Self::of(markdown::blocks(text))
+    }
+
+    pub(crate) fn of(blocks: Vec<Block>) -> Self {
         let (places, sections) = outline(&blocks);
         let mut document = Self { blocks, places, sections, requirements: Vec::new() };
         statements::find(&mut document);
@@ -79,19 +84,29 @@ impl Document {
         self.sections.iter().any(|section| section.topic.states_requirements())
     }
 
+    /// The headings above a block, the nearest first, without those that are part of a requirement.
+    pub(crate) fn headings_above(&self, block: usize) -> impl Iterator<Item = &str> {
+        std::iter::successors(self.places[block].heading, |heading| self.places[*heading].outer)
+            .filter(|heading| self.places[*heading].owner.is_none())
+            .map(|heading| unnumbered(&self.blocks[heading].text))
+    }
+
     /// On one line and without its id, so that wrapping and renumbering leave it the same.
     pub(crate) fn text_of(&self, requirement: &Requirement) -> String {
         let texts = requirement.blocks.iter().enumerate().map(|(nth, block)| {
-            let text = self.blocks[*block].text.as_str();
-            let rest = id::leading(text)
-                .filter(|_| nth == 0 && requirement.id.is_some())
-                .map(|(_, rest)| rest);
-            rest.map_or(text, |rest| {
+            let block = &self.blocks[*block];
+            let rest = id::leading(&block.text).filter(|_| nth == 0 && requirement.id.is_some());
+            let rest = rest.map_or(block.text.as_str(), |(_, rest)| {
                 rest.trim_start_matches([':', '.', ']', ')', '`', '-', '–', '—', ' ', '\t'])
-            })
+            });
+            block.with_targets(block.text.len() - rest.len())
         });
-        one_line(texts)
+        one_line(texts.collect::<Vec<_>>().iter().map(String::as_str))
     }
+}
+
+pub(crate) fn unnumbered(heading: &str) -> &str {
+    heading.trim_start_matches(|c: char| c.is_ascii_digit() || ". ".contains(c))
 }
 
 pub(crate) fn one_line<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
@@ -138,7 +153,11 @@ fn outline(blocks: &[Block]) -> (Vec<Place>, Vec<Section>) {
             // A table of contents has no subsections, whatever its level.
             let level =
                 if has_any(&spaced(&block.text), "contents") { BOLD_HEADING } else { level };
-            open.push((level, Place { topic: own.or(within), heading: Some(index), owner: None }));
+            let outer = open.last().and_then(|(_, place)| place.heading);
+            open.push((
+                level,
+                Place { topic: own.or(within), heading: Some(index), outer, owner: None },
+            ));
         }
         places.push(open.last().map(|(_, place)| place.clone()).unwrap_or_default());
     }

@@ -3,11 +3,14 @@
 
 mod checks;
 mod create;
+mod denial;
 mod diff;
 mod document;
+mod html;
 mod id;
 mod markdown;
 mod prompts;
+mod request;
 mod statements;
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
+use crate::html::{self, Html};
 use crate::id;
 
 /// The level of a paragraph that is all bold, which people write in place of a heading.
@@ -28,11 +29,19 @@ pub(crate) struct Block {
     pub(crate) depth: usize,
     /// Line breaks and the backticks of code are kept. A row's cells are parted by tabs.
     pub(crate) text: String,
+    /// Where its links and images lead, each with its line.
+    pub(crate) targets: Vec<(usize, String)>,
 }
 
 impl Block {
     pub(crate) fn level(&self) -> Option<usize> {
         if let Kind::Heading(level) = self.kind { Some(level) } else { None }
+    }
+
+    /// Its text from the byte `start` on, and then where its links lead.
+    pub(crate) fn with_targets(&self, start: usize) -> String {
+        let targets = self.targets.iter().map(|(_, target)| target);
+        targets.fold(self.text[start..].to_owned(), |text, target| text + " (" + target + ")")
     }
 
     /// A row's cells, each with the name of its column.
@@ -48,7 +57,7 @@ pub(crate) fn blocks(source: &str) -> Vec<Block> {
     let line_ends: Vec<_> = source.match_indices('\n').map(|(at, _)| at).collect();
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
-    let mut reader = Reader::default();
+    let mut reader = Reader { html: Html::of(&source), ..Reader::default() };
     for (event, range) in Parser::new_ext(&source[start..], options).into_offset_iter() {
         reader.read(event, 1 + line_ends.partition_point(|end| *end < start + range.start));
     }
@@ -81,6 +90,7 @@ fn front_matter_bytes(source: &str) -> usize {
 
 #[derive(Default)]
 struct Reader {
+    html: Html,
     blocks: Vec<Block>,
     open: Block,
     columns: Arc<[String]>,
@@ -114,7 +124,9 @@ impl Reader {
                     .collect();
             }
             Event::End(TagEnd::HtmlBlock) => {
-                self.open.text = without_tags(&self.open.text);
+                let text = std::mem::take(&mut self.open.text);
+                html::targets(&text).for_each(|target| self.link(target, line));
+                self.open.text = self.html.without_tags(&text);
                 self.end_block();
             }
             Event::End(
@@ -134,7 +146,15 @@ impl Reader {
             Event::End(TagEnd::Strikethrough) => self.struck -= 1,
             Event::Text(text) | Event::Html(text) => self.add(&text, line),
             Event::Code(code) => self.add(&format!("`{code}`"), line),
-            Event::InlineHtml(tag) => self.open.text.push_str(&without_tags(&tag)),
+            Event::InlineHtml(tag) => {
+                self.add(&self.html.without_tags(&tag), line);
+                html::targets(&tag).for_each(|target| self.link(target, line));
+            }
+            // An autolink's text is its target.
+            Event::Start(Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. }) => {}
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                self.link(&dest_url, line)
+            }
             Event::SoftBreak | Event::HardBreak => self.open.text.push('\n'),
             _ => {}
         }
@@ -142,7 +162,13 @@ impl Reader {
 
     fn begin(&mut self, kind: Kind, line: usize) {
         self.end_block();
-        self.open = Block { kind, line, depth: self.lists, text: String::new() };
+        self.open = Block { kind, line, depth: self.lists, ..Block::default() };
+    }
+
+    fn link(&mut self, target: &str, line: usize) {
+        if self.struck == 0 {
+            self.open.targets.push((line, target.to_owned()));
+        }
     }
 
     /// What is struck out has been withdrawn.
@@ -175,25 +201,6 @@ impl Reader {
     }
 }
 
-/// Tags and comments each leave a space, and their line breaks.
-fn without_tags(html: &str) -> String {
-    let (mut text, mut rest) = (String::new(), html);
-    while let Some((before, tag)) = rest.split_once('<') {
-        text.push_str(before);
-        if !tag.starts_with(|c: char| c.is_ascii_alphabetic() || "/!".contains(c)) {
-            text.push('<');
-            rest = tag;
-            continue;
-        }
-        let (inside, after) =
-            tag.split_once(if tag.starts_with("!--") { "-->" } else { ">" }).unwrap_or((tag, ""));
-        text.push(' ');
-        text.extend(inside.matches('\n'));
-        rest = after;
-    }
-    text + rest
-}
-
 /// Requirements are often written one to a line, which Markdown joins into one paragraph.
 fn split_at_ids(block: Block) -> Vec<Block> {
     if block.kind != Kind::Paragraph {
@@ -214,8 +221,13 @@ fn split_at_ids(block: Block) -> Vec<Block> {
                 line: block.line + offset,
                 depth: block.depth,
                 text: line.into(),
+                targets: Vec::new(),
             }),
         }
+    }
+    for (line, target) in block.targets {
+        let holder = parts.partition_point(|part| part.line <= line).saturating_sub(1);
+        parts[holder].targets.push((line, target));
     }
     parts.retain(|part| !part.text.trim().is_empty());
     parts

@@ -18,10 +18,11 @@ pub(crate) fn find(document: &mut Document) {
     for (index, block) in blocks.iter().enumerate() {
         let id = named.get(&index).cloned();
         let parent = open.around(block, id.is_some(), blocks, requirements, |own| own.blocks[0]);
-        let topic = places[index].topic;
+        let (topic, heading) = (places[index].topic, places[index].heading);
         let is_unnamed = || match topic {
             Some(topic) if topic.states_requirements() => {
-                is_stated(block, blocks.get(index + 1), has_ids)
+                let is_legend = heading.is_some_and(|at| heads_a_figure(&blocks[at]));
+                is_stated(block, blocks.get(index + 1), has_ids || is_legend)
             }
             None => {
                 !has_ids
@@ -95,8 +96,15 @@ pub(crate) fn demands(text: &str, strictly: bool) -> bool {
         || (has_any(&words, "as a, as an") && has_any(&words, "i want, i can, i need"))
 }
 
+/// "Use case diagram" does, and "Diagram editor" does not.
+fn heads_a_figure(heading: &Block) -> bool {
+    let words = spaced(&heading.text);
+    let last = words.split_whitespace().next_back().unwrap_or_default();
+    has_any(&spaced(last), "diagram, legend") && !has_any(&words, "and")
+}
+
 /// For a block with no id, in a section of requirements.
-fn is_stated(block: &Block, next: Option<&Block>, others_have_ids: bool) -> bool {
+fn is_stated(block: &Block, next: Option<&Block>, needs_a_demand: bool) -> bool {
     let introduces = block.text.trim_end().ends_with(':')
         && next.is_some_and(|next| {
             next.depth > block.depth
@@ -109,7 +117,7 @@ fn is_stated(block: &Block, next: Option<&Block>, others_have_ids: bool) -> bool
         {
             false
         }
-        Kind::Item | Kind::Row(_) if !others_have_ids => true,
+        Kind::Item | Kind::Row(_) if !needs_a_demand => true,
         _ => demands(&block.text, false),
     }
 }

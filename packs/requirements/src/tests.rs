@@ -171,6 +171,120 @@ fn requirements_without_ids_are_paired_by_their_words() {
     );
 }
 
+#[test]
+fn what_is_in_angle_brackets_or_behind_a_link_counts_and_markup_does_not() {
+    for (before, after, count) in [
+        ("--out <file>", "--out <dir>", 1),
+        ("List<String>", "List<Integer>", 1),
+        ("[the spec](v1.md)", "[the spec](v2.md)", 1),
+        ("<a href=\"v1.md\">it</a>", "<a href=\"v2.md\">it</a>", 1),
+        ("a b c", "a <kbd>b</kbd><br>c <!-- d -->", 0),
+    ] {
+        let document = |text| format!("FR-1: Save.\nFR-2: Take {text}\nFR-3: Load.");
+        let result = compared(&document(before), &document(after));
+        assert_eq!(result["unchanged_count"], 3 - count, "{after}");
+        assert!(count == 0 || result["changes"][0]["id"] == "FR-2", "{result}");
+    }
+    assert_eq!(lines_of("placeholder", "- FR-1: Wait <TBD> s.\n- FR-2: a\n\n  <TBD>"), [1, 4]);
+}
+
+#[test]
+fn a_requirement_under_another_heading_has_moved() {
+    let result = compared(
+        "# Shop\n### 1 Must have\n- FR-1: Save\n- FR-2: Load\n### 2 Nice to have\n- FR-3: Fax",
+        "# Till\n### 2 Must have\n- FR-2: Load\n### 3 Nice to have\n- FR-3: Fax\n- FR-1: Save",
+    );
+    assert_eq!((&result["moved_count"], &result["unchanged_count"]), (&json!(1), &json!(2)));
+    let told = ["change", "id", "before_section", "after_section"]
+        .map(|key| result["changes"][0][key].clone());
+    assert_eq!(told, ["moved", "FR-1", "Must have", "Nice to have"]);
+}
+
+#[test]
+fn what_a_request_labels_goes_into_the_matching_section() {
+    for request in [
+        "A cart must last.\n\nOut of scope:\n- Fax\n\nOpen questions:\n- Should we mail?\n\nUsers can:\n- Pay\n\nNFRs:\n- 1 s",
+        "A cart must last.\nOut of scope:\n- Fax\nOpen questions:\n- Should we mail?\nUsers can:\n- Pay\nNFRs:\n- 1 s",
+        "FR-001: A cart must last.\nFR-002: Pay\nOut of scope: Fax\n**Questions:** Should we mail?\nNFR: 1 s",
+        "- A cart must last.\n- Out of scope:\n  - Fax\n- Pay\n## Open questions\nShould we mail?\n## Performance\n- 1 s",
+    ] {
+        let (_, content) = created(json!({"input_text": request}));
+        let items = |name: &str| {
+            let section =
+                content.split("\n## ").find(|own| own.lines().next().unwrap().ends_with(name));
+            section
+                .unwrap()
+                .lines()
+                .filter(|line| line.starts_with("- "))
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        assert_eq!(
+            [
+                "Functional requirements",
+                "Non-goals",
+                "Open questions",
+                "Non-functional requirements"
+            ]
+            .map(items),
+            [
+                "- **FR-001**: A cart must last. - **FR-002**: Pay",
+                "- Fax",
+                "- Should we mail?",
+                "- **NFR-001**: 1 s"
+            ],
+            "{request}"
+        );
+    }
+}
+
+#[test]
+fn saying_that_there_is_no_test_traces_nothing() {
+    let denials =
+        ["none", "No", "N/A", "❌ Not tested", "Not yet", "No (planned for May)", "Missing"];
+    let checks = ["test_none", "No error is shown", "The address is not verified", "TC-1"];
+    for (cell, untraced) in denials.map(|it| (it, 1)).into_iter().chain(checks.map(|it| (it, 0))) {
+        for text in [
+            format!("| ID | Text | Test |\n|-|-|-|\n| FR-1 | Save | {cell} |"),
+            format!("- FR-1: Save. Verified by: {cell}"),
+            format!("# Shop\n- FR-1: Save\n## Test plan\n- FR-1: {cell}"),
+            format!(
+                "# Shop\n- FR-1: Save\n## Traceability\n| ID | Name | Covered |\n|-|-|-|\n| FR-1 | Save | {cell} |"
+            ),
+        ] {
+            assert_eq!(lines_of("untraced", &text).len(), untraced, "{text}");
+        }
+    }
+    let text = "# Shop\n- FR-1: a\n- FR-2: b\n- FR-3: c\n## Test plan\nWe run test_a for FR-1, but FR-2 has no test. FR-3 is not tested yet.";
+    assert_eq!(lines_of("untraced", text), [3, 4]);
+}
+
+#[test]
+fn qualities_are_known_by_name_and_a_legend_states_nothing() {
+    let has_qualities = |heading: &str| {
+        let result = validated(&format!("# Shop\n## Requirements\n### {heading}\n- Save"));
+        result["sections_found"].as_array().unwrap().contains(&json!("Non-functional requirements"))
+    };
+    assert_eq!(
+        ["3.2 Usability", "Security and Privacy", "Performance dashboard"].map(has_qualities),
+        [true, true, false]
+    );
+    assert_eq!(
+        found("# Shop\n## 2.2 Use Case Diagram\n- Green: May\n## Use cases\n- Save"),
+        ["-@5"]
+    );
+}
+
+#[test]
+fn a_state_is_no_placeholder_and_a_reference_is_no_measure() {
+    let text = "- FR-1: A task has status TODO, DOING or DONE.\n- FR-2: It goes from TODO to In Progress.\n\
+                - FR-3: Show the TODO list.\n- FR-4: TODO list the formats.";
+    assert_eq!(lines_of("placeholder", text), [4]);
+    let text = "## Requirements\n- Must be fast, see section 3\n- Must be fast (§4, tables 1.2 and 3, #7)\n- 3.1 Must be fast\n\
+                - Must be fast: 200 ms, see section 3\n- 100 users get a fast reply";
+    assert_eq!(lines_of("untestable_wording", text), [2, 3, 4]);
+}
+
 fn any_document() -> impl Strategy<Value = String> {
     let start = prop::sample::select(vec![
         "", "\n", "# ", "### ", "- ", "  - ", "1. ", "> ", "| ", "|-|-|\n", "```\n", "<td>", "**",
@@ -187,6 +301,8 @@ fn any_document() -> impl Strategy<Value = String> {
         " shall ",
         "fast",
         "TBD",
+        "Risks",
+        "[a](b)",
         "é",
         "`",
         "\"",

@@ -72,6 +72,9 @@ const LIKELY: &[(Topic, &str)] = &[
     (Aside, "contents, references, milestone, roadmap, timeline, future"),
 ];
 
+/// A heading made only of these is on qualities. "Performance dashboard" is a feature.
+const QUALITIES: &str = "usability, reliability, performance, supportability, security, availability, scalability, maintainability, portability, accessibility, compatibility, privacy, safety, observability";
+
 /// ` each word ` in lower case, so that a phrase can be looked for with its bounds.
 pub(crate) fn spaced(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -99,6 +102,14 @@ impl Topic {
             .filter(|(_, phrases)| has_any(&heading, phrases))
             .map(|(topic, _)| *topic)
             .collect();
+        let is_on_qualities = has_any(&heading, QUALITIES)
+            && heading.split_whitespace().all(|word| {
+                word.starts_with(|c: char| c.is_ascii_digit())
+                    || [QUALITIES, "and, requirement"].iter().any(|own| has_any(&spaced(word), own))
+            });
+        if is_on_qualities && within.is_none_or(Self::states_requirements) {
+            all.insert(0, Qualities);
+        }
         // "Goals and non-goals" names both, and "Non-goals" only one.
         if !has_any(&heading.replace(" non goal", " non"), "goal, objective, purpose, vision") {
             all.retain(|topic| *topic != Goals);

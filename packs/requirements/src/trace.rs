@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use crate::denial::{denials, denies, says_untested};
 use crate::document::Document;
 use crate::id::{self, Id, Mention};
 use crate::markdown::{Block, Kind};
@@ -9,6 +10,8 @@ use crate::topic::{Topic, has_any, spaced};
 use crate::wording;
 
 const CHECK_LABELS: &str = "acceptance, verification, verified by, verify, fit criterion, test, tested by, scenario, expected result, success criteria";
+
+const STATE_LABELS: &str = "tested, verified, covered, coverage";
 
 pub(crate) struct Trace {
     /// For each requirement. `None` if it only groups others.
@@ -26,16 +29,25 @@ pub(crate) fn trace(document: &Document) -> Trace {
         let verifies = place.topic.is_some_and(Topic::verifies)
             || id::leading(&block.text).is_some_and(|(first, _)| first.id.is_of_a_check());
         let is_settled = !wording::has_placeholder(block) && !has_empty_check(block);
+        // A row has been judged by its cells.
+        let is_prose = verifies && !matches!(block.kind, Kind::Row(_));
+        let denied = if is_prose { denials(&block.text) } else { Vec::new() };
+        let is_denied = |at: usize| {
+            denied
+                .get(denied.partition_point(|own| own.end <= at))
+                .is_some_and(|own| own.start <= at)
+        };
         if let Some(owner) = place.owner {
             let is_first = requirements[owner].blocks[0] == index;
             traced[owner] |= is_settled
-                && ((verifies && block.level().is_none()) || holds_a_check(block, is_first));
+                && ((verifies && block.level().is_none() && !is_denied(0))
+                    || holds_a_check(block, is_first));
         }
         let (mut previous, mut line) = (None::<Mention<'_>>, block.line);
         for mention in id::mentions(&block.text) {
             let between = &block.text[previous.as_ref().map_or(0, Mention::end)..mention.at];
             line += between.matches('\n').count();
-            if verifies && is_settled {
+            if verifies && is_settled && !is_denied(mention.at) {
                 let from = previous.filter(|_| id::joins_a_range(between));
                 known.tick(from.as_ref().map_or(&mention.id, |from| &from.id), &mention.id);
             }
@@ -118,24 +130,34 @@ fn check_cells(block: &Block) -> impl Iterator<Item = &str> {
     block.cells().filter(|(column, _)| has_any(&spaced(column), CHECK_LABELS)).map(|(_, cell)| cell)
 }
 
-/// A row of a matrix that nobody has filled in.
+/// A row of a matrix that nobody has filled in, or that says that there is no check.
 fn has_empty_check(block: &Block) -> bool {
-    let is_filled = |cell: &str| cell.contains(char::is_alphanumeric);
+    let is_filled = |cell: &str| cell.contains(char::is_alphanumeric) && !denies(cell);
     let is_bare =
         block.cells().count() > 1 && block.cells().filter(|(_, cell)| is_filled(cell)).count() < 2;
-    is_bare || (check_cells(block).next().is_some() && !check_cells(block).any(is_filled))
+    let is_denied = block.cells().any(|(column, cell)| {
+        let column = spaced(column);
+        !has_any(&column, CHECK_LABELS)
+            && ((has_any(&column, STATE_LABELS) && denies(cell))
+                || (has_any(&column, "status, state, result") && says_untested(cell)))
+    });
+    is_bare
+        || is_denied
+        || (check_cells(block).next().is_some() && !check_cells(block).any(is_filled))
 }
 
 /// A column of checks, a label such as "Verified by:", or Given, When, Then.
 fn holds_a_check(block: &Block, is_first: bool) -> bool {
-    let is_label = |label: &str| {
-        label.split_whitespace().count() <= 3 && has_any(&spaced(label), CHECK_LABELS)
+    let is_label = |(label, check): (&str, &str)| {
+        label.split_whitespace().count() <= 3
+            && has_any(&spaced(label), CHECK_LABELS)
+            && !denies(check)
     };
     let labels = block
         .text
         .split(['\n', '.'])
         .skip(usize::from(is_first))
-        .filter_map(|part| Some(part.split_once([':', '\t'])?.0));
+        .filter_map(|part| part.split_once([':', '\t']));
     let words = spaced(&block.text);
     check_cells(block).next().is_some()
         || { labels }.any(is_label)

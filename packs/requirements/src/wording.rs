@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::markdown::{Block, Kind};
+use crate::topic::{has_any, spaced};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Flaw {
@@ -40,6 +41,10 @@ const PHRASES: [(Flaw, &str); 6] = [
     ),
 ];
 
+/// A number after one of these names something, and measures nothing.
+const NUMBERED: &str = "section, chapter, clause, paragraph, appendix, annex, figure, fig, table, step, phase, sprint, milestone, release, version, priority, requirement, story, issue, ticket, see, iso, rfc";
+const STATES: &str = "doing, done, progress, inprogress, wip, blocked, backlog";
+
 impl Flaw {
     pub(crate) fn advice(self) -> &'static str {
         match self {
@@ -72,6 +77,19 @@ static LOOKUP: LazyLock<HashMap<String, Vec<Phrase>>> = LazyLock::new(|| {
 struct Word<'a> {
     text: &'a str,
     line: usize,
+    /// The character before it.
+    after: Option<char>,
+}
+
+impl Word<'_> {
+    fn is_among(&self, words: &str) -> bool {
+        has_any(&spaced(self.text), words)
+    }
+
+    /// The digits of an id make none.
+    fn is_number(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
 }
 
 pub(crate) struct Found {
@@ -87,9 +105,7 @@ pub(crate) fn has_placeholder(block: &Block) -> bool {
 pub(crate) fn flaws(block: &Block) -> Vec<Found> {
     let mut all = Vec::new();
     for sentence in sentences(block) {
-        // Not the digits of an id.
-        let has_number =
-            sentence.iter().any(|word| word.text.starts_with(|c: char| c.is_ascii_digit()));
+        let has_number = has_measure(&sentence);
         let mut at = 0;
         while let Some(word) = sentence.get(at) {
             let phrases = LOOKUP.get(&word.text.to_lowercase()).into_iter().flatten();
@@ -105,10 +121,51 @@ pub(crate) fn flaws(block: &Block) -> Vec<Found> {
     all
 }
 
+/// Whether it has a number other than its own, or that of something to which it refers.
+fn has_measure(sentence: &[Word<'_>]) -> bool {
+    let is_capitalised = |word: &Word<'_>| {
+        word.text.starts_with(char::is_uppercase)
+            && !word.text.chars().skip(1).any(char::is_uppercase)
+    };
+    let opening = sentence.iter().take_while(|word| word.is_number()).count();
+    let own = if sentence.get(opening).is_some_and(is_capitalised) { opening } else { 0 };
+    let mut refers = false;
+    sentence[own..].iter().any(|word| {
+        let goes_on = refers && matches!(word.after, Some(' ' | '\n' | '.'));
+        refers = if word.is_number() {
+            goes_on || matches!(word.after, Some('§' | '#' | '['))
+        } else {
+            // As in "sections 3.1 and 4".
+            word.is_among(NUMBERED) || (goes_on && word.text == "and")
+        };
+        word.is_number() && !refers
+    })
+}
+
+/// As in "status TODO", "TODO, DOING or DONE" and "a TODO list".
+fn names_a_state(sentence: &[Word<'_>], at: usize) -> bool {
+    let counts = |word: &&Word<'_>| !["or", "and", "to", "in", "In", "IN"].contains(&word.text);
+    let (before, after) =
+        (sentence[..at].iter().rfind(counts), sentence[at + 1..].iter().find(counts));
+    let is_near = |word: &Word<'_>| word.after != Some('\t');
+    (is_near(&sentence[at])
+        && before.is_some_and(|word| {
+            word.is_among(STATES) || word.is_among("status, state, column, marked")
+        }))
+        || after.is_some_and(|word| is_near(word) && word.is_among(STATES))
+        || (before.is_some_and(|word| word.is_among("a, the, each, every, their"))
+            && after.is_some_and(|word| {
+                word.is_among("list, item, app, comment, column, status, state")
+            }))
+}
+
 /// A capital within a sentence makes a name, as in "the Quick Add button", and a "todo" is a thing.
 fn stands_at(sentence: &[Word<'_>], at: usize, phrase: &str, flaw: Flaw) -> bool {
-    let is_term =
-        at > 0 && phrase == "fast" && sentence[at - 1].text.to_lowercase().starts_with("fail");
+    let is_term = match phrase {
+        "fast" => at > 0 && sentence[at - 1].text.to_lowercase().starts_with("fail"),
+        "TODO" => names_a_state(sentence, at),
+        _ => false,
+    };
     let matches = |(nth, own): (usize, &str)| {
         sentence.get(at + nth).is_some_and(|word| {
             let ignores_case =
@@ -131,7 +188,8 @@ fn sentences(block: &Block) -> Vec<Vec<Word<'_>>> {
         let (word, gap) =
             (piece.trim_end_matches(is_gap), piece.chars().next_back().filter(|c| is_gap(*c)));
         if quote.is_none() && word.contains(char::is_alphanumeric) {
-            all.last_mut().expect("never empty").push(Word { text: word, line });
+            let after = text[..end - piece.len()].chars().next_back();
+            all.last_mut().expect("never empty").push(Word { text: word, line, after });
         }
         let rest = &text[end..];
         match gap {

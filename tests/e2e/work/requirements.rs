@@ -58,6 +58,21 @@ fn findings_have_their_lines_through_both_doors() {
 }
 
 #[test]
+fn a_document_in_utf_16_reads_as_in_utf_8() {
+    let project = Project::with_config(EVERY_TOOL);
+    project.write("spec.md", SPEC);
+    let mut client = project.start();
+    let expected = client.ok("trw_prd_validate", json!({"prd_path": "spec.md"}));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        project.write(
+            "wide.md",
+            format!("\u{feff}{SPEC}").encode_utf16().flat_map(order).collect::<Vec<_>>(),
+        );
+        assert_eq!(client.ok("trw_prd_validate", json!({"prd_path": "wide.md"})), expected);
+    }
+}
+
+#[test]
 fn a_long_list_of_findings_comes_in_pages() {
     let project = Project::with_config(EVERY_TOOL);
     project.write(
