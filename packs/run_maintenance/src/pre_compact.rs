@@ -29,11 +29,28 @@ pub(crate) fn trw_pre_compact_checkpoint(note: Note) -> Result<Value> {
         let hint = "The objective, the last checkpoint and any earlier note will come back. Pass directive to add to them.";
         return Ok(json!({"status": "unchanged", "hint": hint}));
     }
-    run::hand_over(directive, anchor)?;
+    let earlier =
+        if directive.is_empty() || anchor.is_empty() { standing_note()? } else { Value::Null };
+    let or_earlier = |text: &str, key: &str| match text {
+        "" => earlier[key].as_str().unwrap_or_default().trim().to_owned(),
+        text => text.to_owned(),
+    };
+    let note = Note {
+        directive: or_earlier(directive, "directive"),
+        context_anchor: or_earlier(anchor, "context_anchor"),
+    };
+    run::hand_over(&note.directive, &note.context_anchor)?;
     run::append_event(EVENT, &note)?;
     Ok(
-        json!({"status": "checkpoint_created", "directive": directive, "hint": "Call trw_session_start after the compaction."}),
+        json!({"status": "checkpoint_created", "directive": note.directive, "hint": "Call trw_session_start after the compaction."}),
     )
+}
+
+/// The last note, or null if a checkpoint has ended it.
+fn standing_note() -> Result<Value> {
+    let mut events = run::events::<Value>()?.into_iter();
+    let last = events.rfind(|event| event["event"] == EVENT || event["event"] == "checkpoint");
+    Ok(last.filter(|event| event["event"] == EVENT).unwrap_or_default())
 }
 
 #[cfg(test)]

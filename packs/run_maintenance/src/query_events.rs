@@ -1,10 +1,14 @@
 //! `trw_query_events`.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use trw_pack::{Error, Result, page, run, tool};
+
+const OTHER_RUN: &str = "To read another run, pass run_id beside filters.";
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Query {
@@ -34,6 +38,8 @@ pub(crate) struct Page {
     count: usize,
     total_matches: usize,
     next_offset: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
 }
 
 /// Read the run's history, oldest first: its checkpoints, checks, grants and other events.
@@ -48,6 +54,7 @@ pub(crate) fn trw_query_events(query: Query) -> Result<Page> {
             .next_step("Pass run_id beside filters, not within it."));
     }
     let mut matches: Vec<Value> = run::events()?;
+    let hint = on_unknown_field(&filters, &matches);
     matches.retain(|event| {
         query.event.as_ref().is_none_or(|name| event["event"] == **name)
             && filters.iter().all(|(field, value)| has(event, field, value))
@@ -58,6 +65,11 @@ pub(crate) fn trw_query_events(query: Query) -> Result<Page> {
         matches.reverse();
     }
     let total_matches = matches.len();
+    // A few events do have this field, but it selects no session's history.
+    let is_by_session = total_matches == 0 && filters.contains_key("session_id");
+    let hint = hint.or_else(|| {
+        is_by_session.then(|| format!("session_id is on few events, and picks no run. {OTHER_RUN}"))
+    });
     let asked =
         matches.into_iter().enumerate().skip(query.offset).take(query.limit.unwrap_or(usize::MAX));
     let shown = asked.map(
@@ -65,7 +77,22 @@ pub(crate) fn trw_query_events(query: Query) -> Result<Page> {
     );
     let events = page::fitting(shown, page::LIST_BYTES);
     let next_offset = page::next_offset(query.offset, events.len(), total_matches);
-    Ok(Page { count: events.len(), events, total_matches, next_offset })
+    Ok(Page { count: events.len(), events, total_matches, next_offset, hint })
+}
+
+/// A filter on a field that no event has is more likely a slip than a question.
+fn on_unknown_field(filters: &Map<String, Value>, events: &[Value]) -> Option<String> {
+    let is_unknown = |field: &&String| events.iter().all(|it| it.get(stored_name(field)).is_none());
+    let unknown = filters.keys().find(is_unknown)?;
+    let fields = events.iter().filter_map(Value::as_object).flat_map(Map::keys);
+    let fields = Vec::from_iter(fields.map(String::as_str).collect::<BTreeSet<_>>()).join(", ");
+    Some(format!(
+        "No event of this run has the field {unknown:.50}. They have: {fields:.600}. {OTHER_RUN}"
+    ))
+}
+
+fn stored_name(field: &str) -> &str {
+    if field == "event_type" { "event" } else { field }
 }
 
 pub(crate) fn time_of(event: &Value) -> Option<Timestamp> {
@@ -83,7 +110,7 @@ fn moment(text: &str) -> Result<Timestamp> {
 
 /// `"false"` finds `false`, as it does in any other argument.
 fn has(event: &Value, field: &str, wanted: &Value) -> bool {
-    let own = &event[if field == "event_type" { "event" } else { field }];
+    let own = &event[stored_name(field)];
     own == wanted
         || wanted.as_str().and_then(|text| text.parse::<Value>().ok()).as_ref() == Some(own)
 }

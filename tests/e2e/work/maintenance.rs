@@ -28,6 +28,22 @@ fn a_note_comes_back_beside_the_checkpoint_and_locks_nobody_out() {
 }
 
 #[test]
+fn half_a_note_keeps_the_other_half_until_a_checkpoint() {
+    let project = Project::with_config(EVERY_TOOL);
+    let (mut client, _) = project.start_run("coding");
+    let after = |client: &mut Client, note| {
+        client.ok("trw_pre_compact_checkpoint", note);
+        let run = client.ok("trw_session_start", json!({}))["run"].take();
+        json!([run["directive"], run["context_anchor"]])
+    };
+    after(&mut client, json!({"directive": "Print"}));
+    assert_eq!(after(&mut client, json!({"context_anchor": "a.rs"})), json!(["Print", "a.rs"]));
+    assert_eq!(after(&mut client, json!({"directive": "Test"})), json!(["Test", "a.rs"]));
+    client.ok("trw_checkpoint", json!({"message": "Tested"}));
+    assert_eq!(after(&mut client, json!({"context_anchor": "b.rs"})), json!([null, "b.rs"]));
+}
+
+#[test]
 fn long_notes_on_many_runs_leave_session_start_short() {
     let project = Project::with_config(EVERY_TOOL);
     let mut client = project.start();
@@ -80,6 +96,10 @@ fn events_are_filtered_and_paged_and_a_long_one_can_be_had_whole() {
         each(&query(json!({"filters": {"success": "true"}}))["events"], "tool_name"),
         ["trw_heartbeat"]
     );
+    assert_mentions(&query(json!({"filters": {"session_id": "x"}}))["hint"], "run_id");
+    let hint = query(json!({"filters": {"colour": "x"}}))["hint"].take();
+    ["colour", "message", "run_id"].iter().for_each(|word| assert_mentions(&hint, word));
+    assert!(query(json!({"filters": {"message": "three"}}))["hint"].is_null());
     assert_eq!(query(json!({"since": "2020-01-01", "contains": "TWO"}))["count"], 1);
     assert_eq!(query(json!({"since": "2999-01-01T00:00:00+02:00"}))["count"], 0);
     client.fails("invalid_arguments", "trw_query_events", json!({"since": "yesterday"}));
