@@ -9,6 +9,7 @@ mod settings;
 mod sources;
 mod standalone;
 mod tools;
+mod watch;
 
 use trw_pack::{Capability, Limits};
 

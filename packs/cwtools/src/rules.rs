@@ -1,9 +1,7 @@
 //! Finds and reads the CWT rules.
 
-use std::hash::BuildHasher;
 use std::path::PathBuf;
 
-use foldhash::quality::FixedState;
 use pdx_engine::query::Failure;
 use pdx_engine::{Folder, Listed, Rules, Source};
 use trw_pack::dirs;
@@ -11,7 +9,7 @@ use trw_pack::dirs;
 use crate::sources::unreadable;
 
 /// Empty if there are no rules.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct RuleFiles {
     folder: PathBuf,
     files: Vec<Listed>,
@@ -36,10 +34,6 @@ impl RuleFiles {
             Folder(folder.clone()).list().map_err(|error| unreadable(&folder, error))?;
         files.retain(|file| Rules::wants(&file.path));
         Ok(Self { folder, files })
-    }
-
-    pub(crate) fn digest(&self) -> u64 {
-        FixedState::default().hash_one(&self.files)
     }
 
     pub(crate) fn load(&self) -> Rules {

@@ -1,5 +1,6 @@
 //! The layers of a project: the base game, the mods that this one depends on, and the mod itself.
 
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -64,16 +65,28 @@ pub(crate) struct Lower {
     pub(crate) missing: Vec<String>,
 }
 
+impl Hash for Lower {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.layers.iter().for_each(|(layer, listing)| (&layer.descriptor, listing).hash(state));
+        self.missing.hash(state);
+    }
+}
+
 impl Lower {
-    pub(crate) fn of(own: &Descriptor, files: &[File]) -> Result<Self, Failure> {
+    pub(crate) fn game() -> Result<Self, Failure> {
         let mut lower = Self::default();
         if let Some(game) = game_folder() {
             lower.add(
                 Layer { is_base_game: true, ..layer(Folder(game.clone())) },
                 Home::Disk(game),
-                files,
+                &[],
             )?;
         }
+        Ok(lower)
+    }
+
+    pub(crate) fn dependencies(own: &Descriptor, files: &[File]) -> Result<Self, Failure> {
+        let mut lower = Self::default();
         if !own.dependencies.is_empty() {
             let beside =
                 mod_folders(files).map(|folder| (workspace_layer(folder), Home::Workspace(folder)));

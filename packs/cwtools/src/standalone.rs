@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::fs;
 use std::hash::BuildHasher;
-use std::time::{Duration, Instant};
 
 use foldhash::quality::FixedState;
 use pdx_engine::query::{Answer, Failure};
@@ -18,10 +17,9 @@ use crate::files::Files;
 use crate::rules::RuleFiles;
 use crate::settings::Settings;
 use crate::sources::{HostCache, Lower, game_folder, surroundings, workspace_layer};
+use crate::watch::Watch;
 
 pub(crate) const SOURCE: &str = "trw-mcp-standalone";
-/// Looking at the rule files costs more than most answers.
-const RULES_TRUSTED_FOR: Duration = Duration::from_secs(5);
 const MAX_RULE_PROBLEMS: usize = 3;
 
 /// What an answer depends on.
@@ -34,19 +32,16 @@ pub(crate) enum Needs {
 
 struct Session {
     project: Project,
-    /// If any of it changes, the project is built anew.
-    basis: Basis,
-    rules_seen: Instant,
+    /// If any of these five changes, the project is built anew.
+    settings: Settings,
+    /// `None` while only the rules have been asked about.
+    own: Option<Mod>,
+    rules: Watch,
+    game: Watch,
+    dependencies: Watch,
     /// The [`Files::version`] that the project reflects.
     version: Option<u64>,
     warnings: Vec<String>,
-}
-
-#[derive(PartialEq)]
-struct Basis {
-    settings: Settings,
-    own: Mod,
-    rules: u64,
 }
 
 #[derive(Clone, PartialEq)]
@@ -70,8 +65,7 @@ pub(crate) fn answer(
         for (_, path) in
             sent.iter_mut().filter(|(key, _)| ["file", "directory"].contains(&key.as_str()))
         {
-            *path =
-                within_mod(path.as_str().unwrap_or_default(), &session.basis.own.folder)?.into();
+            *path = within_mod(path.as_str().unwrap_or_default(), session.folder())?.into();
         }
         let mut output = envelope::success(SOURCE, ask(&session.project, sent)?);
         if needs == Needs::Everything {
@@ -88,6 +82,33 @@ fn refresh<'a>(
     settings: Settings,
     needs: Needs,
 ) -> Result<&'a Session, Failure> {
+    let own = if needs == Needs::Rules { None } else { Some(current_mod(files, kept.as_ref())?) };
+    let current = kept.take().and_then(|mut session| {
+        let is_current = session.settings == settings
+            && !session.rules.has_changed(RuleFiles::find)
+            && own.as_ref().is_none_or(|own| {
+                session.own.as_ref() == Some(own)
+                    && !session.game.has_changed(Lower::game)
+                    && !session
+                        .dependencies
+                        .has_changed(|| Lower::dependencies(&own.descriptor, &files.all))
+            });
+        is_current.then_some(session)
+    });
+    let session = kept.insert(match current {
+        Some(session) => session,
+        None => Session::open(settings, own, &files.all)?,
+    });
+    if !session.project.has_rules() {
+        session.rules.expire();
+    }
+    if needs != Needs::Rules && session.version.replace(files.version) != Some(files.version) {
+        session.project.update(&files.listing(session.folder()));
+    }
+    Ok(session)
+}
+
+fn current_mod(files: &mut Files, kept: Option<&Session>) -> Result<Mod, Failure> {
     files.poll().map_err(|error| {
         Failure::new(
             "project_not_supported",
@@ -95,26 +116,8 @@ fn refresh<'a>(
             "Start the server in the mod's folder, or pass --workspace.",
         )
     })?;
-    let trusted = kept.as_ref().filter(|session| {
-        session.rules_seen.elapsed() < RULES_TRUSTED_FOR && session.project.has_rules()
-    });
-    let (rules, rules_seen) = match trusted {
-        Some(session) => (session.basis.rules, session.rules_seen),
-        None => (RuleFiles::find()?.digest(), Instant::now()),
-    };
-    let own = match kept.as_ref().filter(|session| session.version == Some(files.version)) {
-        Some(session) => session.basis.own.clone(),
-        None => Mod::find(&files.all)?,
-    };
-    let basis = Basis { settings, own, rules };
-    let session = match kept.take().filter(|session| session.basis == basis) {
-        Some(session) => kept.insert(Session { rules_seen, ..session }),
-        None => kept.insert(Session::open(basis, &files.all)?),
-    };
-    if needs != Needs::Rules && session.version.replace(files.version) != Some(files.version) {
-        session.project.update(&files.listing(&session.basis.own.folder));
-    }
-    Ok(session)
+    let unchanged = kept.filter(|session| session.version == Some(files.version));
+    unchanged.and_then(|session| session.own.clone()).map_or_else(|| Mod::find(&files.all), Ok)
 }
 
 impl Mod {
@@ -146,9 +149,9 @@ fn within_mod(path: &str, folder: &str) -> Result<String, Failure> {
 }
 
 impl Session {
-    fn open(basis: Basis, files: &[File]) -> Result<Self, Failure> {
+    fn open(settings: Settings, own: Option<Mod>, files: &[File]) -> Result<Self, Failure> {
         host::progress(0, Some(2), "Reading the rules");
-        let rule_files = RuleFiles::find()?;
+        let (rule_files, rules_watch) = Watch::look(RuleFiles::find)?;
         let rules = rule_files.load();
         let mut warnings: Vec<_> = rules
             .problems
@@ -157,17 +160,31 @@ impl Session {
             .map(|problem| format!("A rule file has a fault: {problem}"))
             .collect();
         host::progress(1, Some(2), "Indexing");
-        let Lower { layers, missing } = Lower::of(&basis.own.descriptor, files)?;
-        let mut project = Project::new(
-            rules,
-            rule_files.digest(),
-            layers,
-            workspace_layer(&basis.own.folder),
-            &HostCache,
-        );
-        project.missing = missing;
-        warnings.extend(gaps(&project, &basis.settings));
-        Ok(Self { project, basis, rules_seen: Instant::now(), version: None, warnings })
+        let (base, game) =
+            Watch::look(|| own.as_ref().map_or(Ok(Lower::default()), |_| Lower::game()))?;
+        let top = workspace_layer(own.as_ref().map_or("", |own| &own.folder));
+        let (mods, dependencies) = Watch::look(|| {
+            own.as_ref()
+                .map_or(Ok(Lower::default()), |own| Lower::dependencies(&own.descriptor, files))
+        })?;
+        let layers = base.layers.into_iter().chain(mods.layers).collect();
+        let mut project = Project::new(rules, rules_watch.digest, layers, top, &HostCache);
+        project.missing = mods.missing;
+        warnings.extend(gaps(&project, &settings));
+        Ok(Self {
+            project,
+            settings,
+            own,
+            rules: rules_watch,
+            game,
+            dependencies,
+            version: None,
+            warnings,
+        })
+    }
+
+    fn folder(&self) -> &str {
+        self.own.as_ref().map_or("", |own| &own.folder)
     }
 
     /// Says what the answer could not take into account.

@@ -30,8 +30,26 @@ impl<T: JsonSchema> JsonSchema for Arguments<T> {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        T::json_schema(generator)
+        // The bridge may know more arguments and values than the engine, so the host must let them by.
+        let mut schema = T::json_schema(generator);
+        schema.insert("additionalProperties".into(), true.into());
+        let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+        properties.into_iter().flat_map(Map::values_mut).for_each(open_enum);
+        schema
     }
+}
+
+/// Moves the values of an enum, or of a list of one, into the description.
+fn open_enum(property: &mut Value) {
+    let inner =
+        if property.get("items").is_some() { &mut property["items"] } else { &mut *property };
+    let Some(Value::Array(values)) = inner.as_object_mut().and_then(|it| it.shift_remove("enum"))
+    else {
+        return;
+    };
+    let values: Vec<_> = values.iter().filter_map(Value::as_str).collect();
+    let before = property["description"].as_str().unwrap_or_default();
+    property["description"] = format!("{before} Values: {}.", values.join(", ")).into();
 }
 
 fn parsed<T: DeserializeOwned>(sent: Map<String, Value>) -> std::result::Result<T, query::Failure> {

@@ -97,7 +97,7 @@ fn arguments_and_results_pass_untouched_and_other_tools_do_not_pass() {
     let (project, editor) = (Project::new(), Editor::start(echo));
     announce(&project, "Code", &editor.manifest(&project.project));
     let mut client = bridged(&project, |command| command);
-    let arguments = json!({"file": "..\\a.txt", "limit": 3});
+    let arguments = json!({"file": "..\\a.txt", "limit": 3, "severity": "fatal", "newer": [1]});
     let expected = json!({"ok": true, "status": "loading", "source": "editor", "data": {"name": "get_diagnostics", "arguments": arguments}, "new": [1.5]});
     assert_eq!(client.ok("get_diagnostics", arguments), expected);
     assert_eq!(

@@ -20,6 +20,12 @@ fn each_kind_of_fault_has_its_code_and_line_and_goes_when_mended() {
         ("if = { limit = { always = yes } }", "6 warning CW121"),
         ("if = { limit = { is_owned_by = nobody } light_forge = yes }", "6 error CW244"),
         ("if = { limit = { num_ships > yes } light_forge = yes }", "6 error CW240"),
+        ("if = { limit = { num_ships > 1,5 } light_forge = yes }", "6 error CW240"),
+        ("if = { limit = { num_ships > 1.2.3 } light_forge = yes }", "6 error CW240"),
+        ("if = { limit = { num_ships > banana } light_forge = yes }", "6 warning CW246"),
+        ("if = { limit = { always > yes } light_forge = yes }", "6 error CW240"),
+        ("set_country_flag > lit", "6 error CW240"),
+        ("add_modifier = { modifier = forge_boom days = @[ 1 + ] }", "6 error CW001"),
         ("if = { limit = { always = yes }\n\t\t\tlight_forge = yes", "6 error CW001"),
     ] {
         project.write(EVENTS, event(effects));
@@ -52,6 +58,98 @@ fn a_name_with_the_mods_own_prefix_is_not_left_to_the_game() {
     assert_eq!(faults(&mut client), ["1 warning CW262"]);
 }
 
+#[track_caller]
+fn only_fault(client: &mut Client) -> Value {
+    let mut all = data(client, "get_diagnostics", json!({}));
+    assert_eq!(all["totalCount"], 1, "{all}");
+    all["diagnostics"][0].take()
+}
+
+#[test]
+fn a_name_of_another_kind_is_called_so() {
+    let (project, mut client) = open_mod();
+    for (effects, message) in [
+        ("always = yes", "`always` is a trigger, not an effect."),
+        ("is_lit = yes", "`is_lit` is a trigger, not an effect."),
+        ("if = { limit = { light_forge = yes } light_forge = yes }", "an effect, not a trigger"),
+        (
+            "set_country_flag = lit if = { limit = { has_planet_flag = lit } light_forge = yes }",
+            "set as a country_flag",
+        ),
+    ] {
+        project.write(EVENTS, event(effects));
+        assert_mentions(&only_fault(&mut client), message);
+    }
+}
+
+#[test]
+fn a_suggestion_has_the_subtype_that_is_needed() {
+    let (project, mut client) = open_mod();
+    let planet_event = |id| format!("planet_event = {{ id = {id} is_triggered_only = yes }}\n");
+    project.write("events/more.txt", planet_event("forga.1") + &planet_event("forgo.1"));
+    for called in ["forgo.1", "forgu.1"] {
+        project.write(EVENTS, event(&format!("country_event = {{ id = {called} }}")));
+        assert_eq!(only_fault(&mut client)["suggestion"], "forge.1", "{called}");
+    }
+}
+
+#[test]
+fn a_namespace_is_the_mods_own_unless_it_is_overridden_or_shared_with_a_missing_mod() {
+    let events = "namespace = mymod\ncountry_event = { id = mymod.1 is_triggered_only = yes\ntitle = mymod.1.name\nimmediate = { country_event = { id = mymod.77 } } }";
+    let both = ["3 warning CW100", "4 warning CW222"];
+    for (path, dependency, expected) in [
+        ("events/mymod_events.txt", "", &both[..]),
+        ("events/mymod_events.txt", "\"Anvil\"", &both),
+        ("events/mymod_events.txt", "\"Forge Core\"", &both[..1]),
+        ("events/!first.txt", "", &[]),
+        ("events/planet_events_1.txt", "", &[]),
+    ] {
+        let project = Project::new();
+        project.write("descriptor.mod", format!("name=\"Forge\" dependencies={{ {dependency} }}"));
+        project.write(path, events);
+        assert_eq!(
+            faults(&mut standalone(&project, &["--rules", RULES])),
+            expected,
+            "{path} {dependency}"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_was_not_checked_is_not_called_clean() {
+    let (project, mut client) = open_mod();
+    for (path, status, reason) in [
+        ("event/e.txt", "not_checked", "a folder that the game reads"),
+        ("localization/english/a_l_english.yml", "not_checked", "under localisation/"),
+        ("common/novelties/a.txt", "fresh", "no rule describes"),
+        ("common/inline_scripts/idle.txt", "fresh", "calls this inline script"),
+    ] {
+        project.write(path, "a = { }");
+        let answer = data(&mut client, "get_diagnostics", json!({"file": path}));
+        assert_eq!(
+            (text(&answer["status"]), &answer["notChecked"][0]["files"]),
+            (status, &json!([path]))
+        );
+        assert_mentions(&answer["notChecked"], reason);
+    }
+    assert_eq!(data(&mut client, "get_diagnostics", json!({}))["notChecked"][0]["count"], 2);
+    assert!(data(&mut client, "get_diagnostics", json!({"file": EVENTS}))["notChecked"].is_null());
+    project.write("common/inline_scripts/idle.txt", "$A$\nb = {");
+    assert_eq!(faults(&mut client), ["2 error CW001"]);
+}
+
+#[test]
+fn an_inline_script_needs_its_arguments_unless_a_scripted_effect_supplies_them() {
+    let (project, mut client) = open_mod();
+    project.write("common/inline_scripts/mark.txt", "set_country_flag = $KIND|a$_$FLAG$");
+    project.write("common/scripted_effects/mark.txt", "mark = { inline_script = mark }");
+    project
+        .write(EVENTS, event("inline_script = { script = mark FLAG = x }\ninline_script = mark"));
+    let fault = only_fault(&mut client);
+    assert_eq!(fault["line"], 7);
+    assert_mentions(&fault, "needs the argument `FLAG`");
+}
+
 #[test]
 fn localisation_files_are_checked() {
     let (project, mut client) = open_mod();
@@ -82,7 +180,7 @@ fn an_inline_script_is_checked_through_its_calls() {
             "{call}\ninline_script = {{ script = boom DAYS = 3 }}\ninline_script = boom"
         )),
     );
-    assert_eq!(faults(&mut client), ["6 error CW274", "7 error CW247"]);
+    assert_eq!(faults(&mut client), ["6 error CW274", "7 error CW247", "9 warning CW274"]);
     let at_call = &data(&mut client, "get_diagnostics", json!({"file": EVENTS}))["diagnostics"][0];
     assert_eq!(
         (&at_call["related"], &at_call["occurrences"]),

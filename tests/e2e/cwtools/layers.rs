@@ -1,6 +1,7 @@
 //! Where standalone mode finds the mod, the rules, the base game and other mods.
 
 use std::fs;
+use std::time::{Duration, Instant};
 
 use super::*;
 
@@ -68,6 +69,8 @@ fn without_rules_it_parses_and_navigates_and_says_how_to_get_them() {
         data(&mut client, "find_references", json!({"identifier": "light_forge"}))["total"],
         2
     );
+    let effects = data(&mut client, "query_scripted_effects", json!({}));
+    assert_eq!(each(&effects["effects"], "name"), ["light_forge"]);
     refusal(&mut client, "rules_unavailable", "query_rules", json!({"category": "effect"}));
 }
 
@@ -171,6 +174,51 @@ fn an_override_is_compared_with_the_game_and_file_names_decide_the_winner() {
         "go_to_definition",
         json!({"symbolName": "building_farm"}),
     );
+    let farm = json!({"entityType": "building", "symbolId": "building_farm"});
+    let compared = data(&mut client, "compare_definition_with_vanilla", farm);
+    assert_eq!((&compared["isRemoved"], &compared["ambiguous"]), (&json!(true), &json!(false)));
+    assert_mentions(&compared["resolution"], "It is removed");
+}
+
+#[test]
+fn the_rules_can_be_asked_about_outside_a_mod() {
+    let project = Project::new();
+    let mut client = standalone(&project, &["--rules", RULES]);
+    assert_eq!(
+        data(&mut client, "explain_scope", json!({"scope": "planet"}))["canonicalName"],
+        "Planet"
+    );
+    refusal(&mut client, "project_not_supported", "get_diagnostics", json!({}));
+    let found = data(&mut client, "query_rules", json!({"category": "effect", "name": "add_b"}));
+    assert_eq!(each(&found["rules"], "name"), ["add_building"]);
+    write_mod(&project, "");
+    assert_eq!(data(&mut client, "query_types", json!({"typeName": "building"}))["totalCount"], 2);
+}
+
+#[test]
+fn a_running_server_sees_changes_to_the_game_and_to_dependencies() {
+    let servers = ["../game", "../mods/123"].map(|layer| {
+        let project = Project::new();
+        write_mod(&project, "");
+        write_game(&project);
+        project.write("descriptor.mod", "name=\"Forge\"\ndependencies={ \"Anvil\" }");
+        project.write("../mods/123/descriptor.mod", "name=\"Anvil\"");
+        project.write(EVENTS, event("set_country_flag = lit strike = yes"));
+        let mut client = standalone(
+            &project,
+            &["--rules", RULES, "--game-path", "../game", "--mods", "../mods"],
+        );
+        assert_eq!(faults(&mut client), ["6 error CW262"]);
+        project.write(format!("{layer}/common/scripted_effects/new.txt"), "strike = { }");
+        (layer, project, client)
+    });
+    let start = Instant::now();
+    for (layer, _project, mut client) in servers {
+        while !faults(&mut client).is_empty() {
+            assert!(start.elapsed() < Duration::from_secs(60), "{layer} stays stale");
+            std::thread::sleep(Duration::from_millis(250));
+        }
+    }
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn definitions_are_listed() {
             json!({"identifier": "building_forge"}),
             "references",
             "file",
-            "common/buildings/forge.txt common/scripted_effects/forge.txt localisation/forge_l_english.yml",
+            "common/buildings/forge.txt common/scripted_effects/forge.txt localisation/forge_l_english.yml localisation/forge_l_english.yml",
         ),
     ] {
         assert_eq!(
@@ -97,6 +97,27 @@ fn definitions_are_listed() {
         data(&mut client, "query_rules", json!({"category": "effect", "name": "add_biulding"}))["rules"]
             [0]["name"],
         "add_building"
+    );
+}
+
+#[test]
+fn references_that_the_index_cannot_see_are_found_in_the_text() {
+    let (project, mut client) = open_mod();
+    project.write("common/inline_scripts/idle.txt", "log = \"#1\" Is_Lit = yes");
+    project.write(EVENTS, event("if = { limit = { is_lit = yes } }\nunknown = { a = { is_lit = yes } }\nx = value:v|A|is_lit|\nis_lit_too = yes # is_lit"));
+    let found = data(&mut client, "find_references", json!({"identifier": "is_lit"}));
+    let brief = |found: &Value| {
+        format!("{}:{} {}", text(&found["file"]), found["line"], text(&found["method"]))
+    };
+    assert_eq!(
+        found["references"].as_array().unwrap().iter().map(brief).collect::<Vec<_>>(),
+        [
+            "common/inline_scripts/idle.txt:1 text",
+            "common/scripted_triggers/forge.txt:1 text",
+            "events/forge.txt:6 index",
+            "events/forge.txt:7 text",
+            "events/forge.txt:8 text"
+        ]
     );
 }
 
@@ -210,6 +231,8 @@ fn bad_questions_get_a_code_and_a_next_step() {
             json!({"file": EVENTS, "line": 99, "column": 0}),
             "count from 0",
         ),
+        ("invalid_arguments", "get_diagnostics", json!({"fiel": "a"}), "unknown field `fiel`"),
+        ("invalid_arguments", "get_diagnostics", json!({"severity": "fatal"}), "`warning`"),
         ("invalid_arguments", "go_to_definition", json!({}), "line and column"),
     ] {
         assert_mentions(&refusal(&mut client, code, tool, arguments), hint);

@@ -1,17 +1,11 @@
-//! Plants one fault at a random place of a mod. It never asks the engine where.
+//! Changes that are certainly faults, and that can be known without the base game.
 
-use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::collections::HashSet;
 use std::ops::Range;
-use std::path::Path;
 
-use fastrand::Rng;
-
-use super::files_under;
-use super::outline::{Pair, pairs};
-
-/// Gives `None` if the place that it drew does not suit.
-type Plant = fn(&mut Planter) -> Option<Fault>;
+use super::outline::Pair;
+use super::planter::{Fault, Plant, Planter, Site};
+use super::rough::WORDS;
 
 pub(super) const KINDS: [(&str, Plant); 6] = [
     ("misspelt key or effect", misspell),
@@ -22,215 +16,174 @@ pub(super) const KINDS: [(&str, Plant); 6] = [
     ("unclosed brace", drop_brace),
 ];
 
-const REQUIRED: [(&str, &str); 10] = [
-    ("add_modifier", "modifier"),
-    ("add_opinion_modifier", "who"),
-    ("country_event", "id"),
-    ("planet_event", "id"),
-    ("set_variable", "which"),
-    ("change_variable", "which"),
-    ("check_variable", "which"),
-    ("set_timed_country_flag", "flag"),
-    ("set_relation_flag", "who"),
-    ("create_leader", "class"),
+/// The blocks that keep the scope.
+const TRANSPARENT: &str = "if else_if else limit and or not nor nand while hidden_effect hidden_trigger tooltip custom_tooltip immediate after option trigger allow";
+/// A scope, with the effects and the triggers that work in no other of these.
+const SCOPES: [(&str, [&str; 2], [&str; 2]); 6] = [
+    (
+        "country",
+        ["set_country_flag = planted", "set_country_type = default"],
+        ["has_country_flag = planted", "is_ai = yes"],
+    ),
+    (
+        "planet",
+        ["set_planet_size = 12", "clear_blockers = yes"],
+        ["has_planet_flag = planted", "planet_size > 3"],
+    ),
+    (
+        "fleet",
+        ["set_fleet_flag = planted", "remove_fleet_flag = planted"],
+        ["has_fleet_flag = planted"; 2],
+    ),
+    ("ship", ["set_ship_flag = planted", "set_disabled = no"], ["has_ship_flag = planted"; 2]),
+    (
+        "leader",
+        ["set_leader_flag = planted", "remove_leader_flag = planted"],
+        ["has_leader_flag = planted"; 2],
+    ),
+    (
+        "species",
+        ["set_species_flag = planted", "remove_species_flag = planted"],
+        ["has_species_flag = planted"; 2],
+    ),
 ];
-const COUNTRY_EFFECTS: [&str; 3] =
-    ["set_country_flag = planted", "add_edict = planted", "set_country_type = default"];
-const PLANET_EFFECTS: [&str; 3] =
-    ["set_planet_flag = planted", "set_planet_size = 12", "clear_blockers = yes"];
-
-pub(super) struct Fault {
-    pub(super) edited: String,
-    pub(super) content: String,
-    /// Where it must be reported.
-    pub(super) file: String,
-    pub(super) line: usize,
-    pub(super) what: String,
-}
-
-struct Script {
-    path: String,
-    text: String,
-    pairs: Vec<Pair>,
-}
-
-pub(super) struct Planter {
-    random: Rng,
-    scripts: Vec<Script>,
-    /// Every pair of every script.
-    places: Vec<(usize, usize)>,
-    /// Each key of the rules, with all that it is said to take.
-    keys: HashMap<String, HashSet<String>>,
-    english: Vec<(String, String)>,
-}
-
-impl Planter {
-    pub(super) fn new(root: &Path, rules: &Path, seed: u64) -> Self {
-        let read = |root: &Path, folder, ending| {
-            let files = files_under(root, folder).into_iter().filter(|path| path.ends_with(ending));
-            files
-                .filter_map(|path| Some((path.clone(), fs::read_to_string(root.join(path)).ok()?)))
-                .collect::<Vec<_>>()
-        };
-        let mut keys = HashMap::<_, HashSet<_>>::new();
-        for (_, text) in read(rules, ".", ".cwt") {
-            let text = text.replace("==", "=");
-            for pair in pairs(&text) {
-                let key =
-                    text[pair.key].trim_end_matches(']').rsplit(':').next().unwrap().to_lowercase();
-                keys.entry(key)
-                    .or_default()
-                    .insert(text[pair.value].split(['[', '{']).next().unwrap().to_owned());
-            }
-        }
-        let scripts = [read(root, "common", ".txt"), read(root, "events", ".txt")].concat();
-        let scripts = scripts.into_iter().filter(|(path, _)| !path.contains("inline_scripts"));
-        let scripts: Vec<_> =
-            scripts.map(|(path, text)| Script { path, pairs: pairs(&text), text }).collect();
-        let places = scripts
-            .iter()
-            .enumerate()
-            .flat_map(|(script, Script { pairs, .. })| {
-                (0..pairs.len()).map(move |pair| (script, pair))
-            })
-            .collect();
-        Self {
-            random: Rng::with_seed(seed),
-            scripts,
-            places,
-            keys,
-            english: read(root, "localisation", "_l_english.yml"),
-        }
-    }
-
-    fn draw(&mut self) -> (Site<'_>, Rng) {
-        let (script, pair) = self.places[self.random.usize(..self.places.len())];
-        let (random, script) = (self.random.fork(), &self.scripts[script]);
-        (Site { planter: self, script, pair: &script.pairs[pair] }, random)
-    }
-}
-
-struct Site<'a> {
-    planter: &'a Planter,
-    script: &'a Script,
-    pair: &'a Pair,
-}
+const LINKS: [(&str, &str); 5] = [
+    ("owner", "country"),
+    ("space_owner", "country"),
+    ("overlord", "country"),
+    ("ruler", "leader"),
+    ("owner_species", "species"),
+];
+const NUMBERS: [&str; 4] = ["int", "float", "value_field", "int_value_field"];
+/// Stellaris Evolved's, which no name of the game has.
+const PREFIX: &str = "tec_";
 
 impl Site<'_> {
-    fn key(&self) -> &str {
-        &self.script.text[self.pair.key.clone()]
-    }
-
-    fn value(&self) -> &str {
-        &self.script.text[self.pair.value.clone()]
-    }
-
-    fn parents(&self) -> Vec<&str> {
-        self.pair
-            .parents
-            .iter()
-            .map(|&parent| &self.script.text[self.script.pairs[parent].key.clone()])
-            .collect()
-    }
-
-    /// What the rules say that the key takes. The arguments of a script may be anything, so none there.
-    fn forms(&self) -> Option<&HashSet<String>> {
-        let (parents, keys) = (self.parents(), &self.planter.keys);
-        let is_call = |key: &&str| {
-            key.len() > "fromfrom".len()
-                && !key.contains([':', '.'])
-                && !keys.contains_key(&key.to_lowercase())
+    /// The arguments of a script may be anything.
+    fn is_argument(&self) -> bool {
+        let is_call = |key: &String| {
+            key == "inline_script"
+                || key.len() > "fromfrom".len()
+                    && !key.contains([':', '.'])
+                    && !self.planter.keys.contains_key(key)
         };
-        keys.get(&self.key().to_lowercase())
-            .filter(|_| parents.len() == 1 || parents.last().is_some_and(|parent| !is_call(parent)))
+        let parents = self.parents();
+        parents.len() != 1 && parents.last().is_none_or(is_call) || parents == ["inline_script"]
     }
 
-    fn replace(&self, range: Range<usize>, with: &str, reported_at: usize) -> Fault {
-        let Script { path, text, .. } = self.script;
-        Fault {
-            edited: path.clone(),
-            content: [&text[..range.start], with, &text[range.end..]].concat(),
-            file: path.clone(),
-            line: text[..reported_at].matches('\n').count() + 1,
-            what: format!("`{}` became `{with}` at `{}`", &text[range], self.key()),
-        }
+    /// What the rules say that the key takes.
+    fn forms(&self) -> Option<&HashSet<String>> {
+        self.planter.keys.get(&self.key().to_lowercase()).filter(|_| !self.is_argument())
+    }
+
+    fn is_in(&self, group: &str, key: &str) -> bool {
+        self.planter.aliases.contains_key(&format!("{group}:{}", key.to_lowercase()))
+    }
+
+    /// Where the nearest event, iterator or link says it.
+    fn scope(&self) -> Option<&'static str> {
+        let parents = self.parents();
+        let at = parents.iter().rposition(|key| !TRANSPARENT.split(' ').any(|it| it == key))?;
+        let opener = &parents[at];
+        let is_iterator = self.is_in("effect", opener) || self.is_in("trigger", opener);
+        let named = match opener.split('_').collect::<Vec<_>>()[..] {
+            [scope, "event"] if at == 0 && parents.len() > 1 => scope,
+            ["every" | "random" | "any" | "ordered", .., scope] if is_iterator => scope,
+            _ => LINKS.iter().find(|(link, _)| link == opener)?.1,
+        };
+        SCOPES.iter().map(|(scope, ..)| *scope).find(|scope| *scope == named)
     }
 }
 
+/// A key of the rules, a modifier, or a call of the mod's own scripted effect or trigger.
 fn misspell(planter: &mut Planter) -> Option<Fault> {
     let (site, mut random) = planter.draw();
-    site.forms()?;
-    let mut letters: Vec<_> = site.key().chars().collect();
-    let at = random.choice(1..letters.len()).filter(|_| letters.len() >= 4)?;
-    match random.u8(..4) {
-        0 => letters.swap(at - 1, at),
-        1 => _ = letters.remove(at),
-        2 => letters.insert(at, letters[at]),
-        _ => letters[at] = random.lowercase(),
-    }
-    let wrong = String::from_iter(letters);
-    (!site.planter.keys.contains_key(&wrong.to_lowercase()))
-        .then(|| site.replace(site.pair.key.clone(), &wrong, site.pair.key.start))
+    let is_known = |key: &str| {
+        let key = key.to_lowercase();
+        site.planter.keys.contains_key(&key) || site.planter.callable.contains(&key)
+    };
+    let wrong = site.slip(&mut random)?;
+    (!site.is_argument() && is_known(site.key()) && !is_known(&wrong))
+        .then(|| site.with_key(&wrong))
 }
 
 fn change_type(planter: &mut Planter) -> Option<Fault> {
-    let (site, _) = planter.draw();
-    let (wrong, excuses): (_, &[_]) = match site.value() {
-        "yes" | "no" => ("12", &["int", "float", "value_field", "int_value_field", "scalar"]),
-        number if number.parse::<f64>().is_ok() => ("yes", &["bool", "yes", "scalar"]),
+    let (site, mut random) = planter.draw();
+    let (value, forms) = (site.value(), site.forms()?);
+    let takes = |any: &[&str]| any.iter().any(|form| forms.contains(*form));
+    let takes_only = |all: &[&str]| forms.iter().all(|form| all.contains(&&form[..]));
+    let (is_bool, is_number) = (["yes", "no"].contains(&value), value.parse::<f64>().is_ok());
+    let wrong = match random.u8(..7) {
+        _ if takes(&["scalar"]) => return None,
+        0 if is_bool && !takes(&NUMBERS) => "12",
+        1 if is_bool && takes_only(&["bool", "yes", "no", ""]) => "true",
+        2 if is_number && !takes(&["bool", "yes"]) => "yes",
+        3 if is_number => random.choice(["1,5", "1.2.3", "10o"])?,
+        // Elsewhere a word may be a variable that the game sets.
+        4 if is_number && takes_only(&["int", "float", ""]) => random.choice(WORDS)?,
+        5 if (is_bool || is_number) && !takes(&[""]) => "{ value = 1 }",
+        6 if value.starts_with('{') && takes_only(&[""]) => "yes",
         _ => return None,
     };
-    let forms = site.forms()?;
-    (!excuses.iter().any(|form| forms.contains(*form)))
-        .then(|| site.replace(site.pair.value.clone(), wrong, site.pair.value.start))
+    Some(site.with_value(wrong))
 }
 
+/// Puts an effect or trigger of another scope before one that is there.
 fn misplace(planter: &mut Planter) -> Option<Fault> {
     let (site, mut random) = planter.draw();
-    let effects = match (site.key(), &site.parents()[..]) {
-        ("immediate", ["country_event"]) | ("every_country" | "random_country", _) => {
-            PLANET_EFFECTS
-        }
-        ("immediate", ["planet_event" | "ship_event" | "fleet_event"])
-        | (
-            "every_owned_planet" | "random_owned_planet" | "every_owned_leader" | "every_system",
-            _,
-        ) => COUNTRY_EFFECTS,
+    let here = site.scope()?;
+    let (_, effects, triggers) = random.choice(SCOPES).filter(|(scope, ..)| *scope != here)?;
+    let choices = match (site.is_in("effect", site.key()), site.is_in("trigger", site.key())) {
+        (true, false) => effects,
+        (false, true) => triggers,
         _ => return None,
     };
-    let inside = site.pair.value.start + 1;
-    Some(site.replace(inside..inside, &format!(" {} ", random.choice(effects)?), inside))
+    let at = site.pair.key.start;
+    Some(site.replace(at..at, &format!("{} ", random.choice(choices)?), at))
 }
 
+/// One that every block form of an effect or trigger requires, or an event's id.
 fn drop_field(planter: &mut Planter) -> Option<Fault> {
     let (site, _) = planter.draw();
-    let parent = &site.script.pairs[*site.pair.parents.last()?];
-    let is_required = REQUIRED.contains(&(site.parents().last()?, site.key()));
-    is_required
+    let (parents, key) = (site.parents(), site.key().to_lowercase());
+    let (name, parent) = (parents.last()?, &site.script.pairs[*site.pair.parents.last()?]);
+    let aliases =
+        ["effect", "trigger"].map(|group| site.planter.aliases.get(&format!("{group}:{name}")));
+    let forms: Vec<_> = aliases.into_iter().flatten().flatten().collect();
+    // `modifier` and the like are also plain keys, with other fields.
+    let is_plain_too = parents.len() == 1 && !site.script.path.starts_with("events/");
+    let is_required =
+        !forms.is_empty() && !is_plain_too && forms.iter().all(|fields| fields.contains(&key));
+    let is_twin = |other: &&Pair| {
+        Site { pair: other, ..site }.key().eq_ignore_ascii_case(&key)
+            && other.parents == site.pair.parents
+    };
+    (is_required && site.script.pairs.iter().filter(is_twin).count() == 1)
         .then(|| site.replace(site.pair.key.start..site.pair.value.end, "", parent.key.start))
 }
 
-/// Deletes the English text of a key that a script uses.
+/// In one of several languages, or in all if the key is plainly the mod's own.
 fn drop_text(planter: &mut Planter) -> Option<Fault> {
-    let (site, _) = planter.draw();
-    site.forms().filter(|_| {
-        ["title", "desc", "name", "text", "custom_tooltip", "fail_text"].contains(&site.key())
-    })?;
-    let entry = format!("{}:", site.value().trim_matches('"'));
-    let is_entry = |line: &&str| line.trim_start().starts_with(&entry);
-    let mut homes = site
-        .planter
-        .english
-        .iter()
-        .filter(|(_, text)| text.contains(&entry) && text.lines().any(|line| is_entry(&line)));
-    let (path, text) = homes.next().filter(|_| homes.next().is_none())?;
-    let content = text.split_inclusive('\n').filter(|line| !is_entry(line)).collect();
-    Some(Fault {
-        edited: path.clone(),
-        content,
-        what: format!("{entry} left {path}"),
-        ..site.replace(0..0, "", site.pair.value.start)
-    })
+    let (site, mut random) = planter.draw();
+    site.forms()?;
+    let mut fault = site.without_text()?;
+    let language = |path: &str| path.rsplit_once("l_").map(|(_, end)| end.to_owned());
+    let chosen = language(&random.choice(&fault.edits)?.0);
+    if random.bool() && fault.edits.iter().any(|(path, _)| language(path) != chosen) {
+        fault.edits.retain(|(path, _)| language(path) == chosen);
+        return Some(fault);
+    }
+    let key = site.value().trim_matches('"');
+    let file = site.script.path.strip_prefix("events/");
+    let is_new = file.is_some_and(|name| name.starts_with(char::is_alphabetic));
+    let is_its_event = |pair| {
+        let id = Site { pair, ..site };
+        id.key() == "id"
+            && id.pair.parents == site.pair.parents[..1]
+            && key.starts_with(&format!("{}.", id.value()))
+    };
+    (key.starts_with(PREFIX) || is_new && site.script.pairs.iter().any(is_its_event))
+        .then_some(fault)
 }
 
 fn drop_brace(planter: &mut Planter) -> Option<Fault> {

@@ -2,6 +2,8 @@
 
 mod faults;
 mod outline;
+mod planter;
+mod rough;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,11 +11,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use trw_harness::{Client, Link, Scratch, succeed};
 
-use faults::Planter;
+use planter::{Plant, Planter};
 
 const MODS: [&str; 2] = ["crisis-manager", "stellaris-evolved"];
 const SAMPLE: usize = 100;
-const FAULTS_PER_MOD: usize = 100;
 
 fn data() -> PathBuf {
     std::env::var_os("TRW_STELLARIS")
@@ -68,7 +69,8 @@ fn neither_mod_has_a_syntax_error() {
 }
 
 /// The sample is those with the lowest hash, so that it stays much the same as the engine changes.
-/// One that `labels.tsv` lacks counts as false, and is printed to be judged.
+/// One that `labels.tsv` lacks counts as false, and is printed to be judged. `drift` is true of
+/// the rules' version of the game, and was no fault in the mod's.
 #[test]
 fn nine_in_ten_errors_and_warnings_are_real() {
     let rows = include_str!("labels.tsv").lines().filter_map(|row| row.split_once('\t'));
@@ -94,29 +96,30 @@ fn nine_in_ten_errors_and_warnings_are_real() {
             .iter()
             .filter(|(id, _)| !labels.contains_key(&id[..]))
             .for_each(|(id, message)| println!("{id}\tunlabelled\t{message}"));
-        let real = sample
-            .iter()
-            .filter(|(id, _)| labels.get(&id[..]).is_some_and(|label| label.starts_with("real")))
-            .count();
+        let count = |wanted| {
+            let given = sample.iter().filter_map(|(id, _)| labels.get(&id[..]));
+            given.filter(|label| label.starts_with(wanted)).count()
+        };
+        let (real, drift) = (count("real"), count("drift"));
         println!(
-            "{name}: {} errors and warnings; of {} sampled, {real} are real",
+            "{name}: {} errors and warnings; of {} sampled, {drift} are version drift and {real} other real faults",
             found.len(),
             sample.len()
         );
-        (real, sample.len())
+        (real + drift, sample.len())
     });
     assert!(shares.iter().all(|(real, sampled)| real * 10 >= sampled * 9), "{shares:?}");
 }
 
-/// `TRW_SEED` plants others.
-#[test]
-fn planted_faults_are_reported_at_their_line() {
+/// Plants `count` faults in each mod, one at a time, and returns the share in percent that is
+/// reported at its line. `TRW_SEED` plants others.
+fn share_found(title: &str, kinds: &[(&str, Plant)], count: usize) -> usize {
     let seed = std::env::var("TRW_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut tally = BTreeMap::<_, (usize, usize)>::new();
     for name in MODS {
         let (scratch, mut client) = open(name);
         let mut planter = Planter::new(&scratch.project, &data().join("rules/config"), seed);
-        for (kind, plant) in faults::KINDS.into_iter().cycle().take(FAULTS_PER_MOD) {
+        for (kind, plant) in kinds.iter().cycle().take(count) {
             let fault = std::iter::repeat_with(|| plant(&mut planter)).flatten().next().unwrap();
             let at_line = |client: &mut Client| {
                 let found = errors_and_warnings(client, &fault.file)
@@ -124,18 +127,34 @@ fn planted_faults_are_reported_at_their_line() {
                     .filter(|found| found["line"] == fault.line);
                 found.map(|mut found| found["message"].take()).collect::<Vec<_>>()
             };
-            let (before, original) = (at_line(&mut client), scratch.read(&fault.edited));
-            scratch.write(&fault.edited, &fault.content);
+            let before = at_line(&mut client);
+            let originals: Vec<_> =
+                fault.edits.iter().map(|(path, _)| (path, scratch.read(path))).collect();
+            fault.edits.iter().for_each(|(path, content)| scratch.write(path, content));
             let is_found = at_line(&mut client).iter().any(|message| !before.contains(message));
-            scratch.write(&fault.edited, original);
+            originals.into_iter().for_each(|(path, content)| scratch.write(path, content));
             if !is_found {
-                println!("missed: {kind}, {name}/{}:{}: {}", fault.file, fault.line, fault.what);
+                println!(
+                    "{title}, missed: {kind}, {name}/{}:{}: {}",
+                    fault.file, fault.line, fault.what
+                );
             }
             let (found, planted) = tally.entry(kind).or_default();
             (*found, *planted) = (*found + usize::from(is_found), *planted + 1);
         }
     }
     let found: usize = tally.values().map(|(found, _)| found).sum();
-    println!("seed {seed}: {found} of {} found; {tally:?}", MODS.len() * FAULTS_PER_MOD);
-    assert!(found * 100 >= 95 * MODS.len() * FAULTS_PER_MOD);
+    println!("{title}, seed {seed}: {found} of {} found; {tally:?}", MODS.len() * count);
+    found * 100 / (MODS.len() * count)
+}
+
+#[test]
+fn planted_faults_are_reported_at_their_line() {
+    assert!(share_found("certain faults", &faults::KINDS, 100) >= 95);
+}
+
+/// Some of these are no faults, or cannot be known without the game. The floor catches a decline.
+#[test]
+fn most_unfiltered_changes_are_reported_too() {
+    assert!(share_found("unfiltered changes", &rough::KINDS, 125) >= 75);
 }

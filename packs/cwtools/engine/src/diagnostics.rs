@@ -1,5 +1,6 @@
 //! Turns what checking found into diagnostics, each at a place in one of the mod's files.
 
+use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
@@ -31,15 +32,38 @@ pub(crate) struct Report {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// How often a name could not be verified, by what it should name.
     pub(crate) unverifiable: HashMap<Space, usize>,
+    /// The files that were not checked in full, by path.
+    pub(crate) unchecked: Vec<(Gap, Sym)>,
+}
+
+/// Why a file was not checked in full.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Gap {
+    Unread,
+    Uncalled,
+    Unruled,
 }
 
 impl Project {
-    /// For the files that `wanted` picks. An inline script is checked through its callers.
+    /// For the files that `wanted` picks. An inline script is checked through its callers, and
+    /// with none only for its syntax.
     pub(crate) fn report(&self, wanted: &dyn Fn(Sym) -> bool) -> Report {
         let (judge, mut report) = (Judge::new(self), Report::default());
-
+        let needs = || self.own_files().flat_map(|file| &file.tree.needs).copied().collect();
+        let called: LazyCell<HashSet<_>, _> = LazyCell::new(needs);
         for file in self.own_files() {
             let is_wanted = wanted(file.path);
+            let gap = match file.kind {
+                _ if !is_wanted => None,
+                Kind::Other => Some(Gap::Unread),
+                Kind::Template if called.contains(&file.path) => continue,
+                Kind::Template => Some(Gap::Uncalled),
+                _ => {
+                    (file.findings.is_unruled && self.has_rules() && file.path.text().contains('/'))
+                        .then_some(Gap::Unruled)
+                }
+            };
+            report.unchecked.extend(gap.map(|gap| (gap, file.path)));
             if !is_wanted && !file.tree.needs.iter().any(|&template| wanted(template)) {
                 continue;
             }

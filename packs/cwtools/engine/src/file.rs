@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::findings::{Findings, Problem};
 use crate::judge::Judged;
+use crate::occurrences::WordFilter;
 use crate::origins::Origins;
 use crate::template::Template;
 
@@ -39,20 +40,22 @@ pub(crate) enum Kind {
     Other,
 }
 
+pub(crate) fn is_script_name(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    SCRIPT_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
+
 impl Kind {
     pub(crate) fn of(path: &str, rules: &Rules) -> Self {
-        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
         let in_script_folder = || match rules.folders.is_empty() {
             true => SCRIPT_FOLDERS.iter().any(|folder| is_within(path, folder)),
             false => rules.folders.iter().any(|folder| is_within(path, folder)),
         };
         if is_within(path, "localisation") {
-            if extension == "yml" { Self::Localisation } else { Self::Other }
+            if path.ends_with(".yml") { Self::Localisation } else { Self::Other }
         } else if path == "descriptor.mod" {
             Self::Script
-        } else if !SCRIPT_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
-            || !in_script_folder()
-        {
+        } else if !is_script_name(path) || !in_script_folder() {
             Self::Other
         } else if is_within(path, TEMPLATES) {
             Self::Template
@@ -130,6 +133,7 @@ pub(crate) struct File {
     /// Read when first needed. The error is the reason why it could not be.
     pub(crate) text: OnceCell<Result<Text, String>>,
     pub(crate) template: OnceCell<Template>,
+    pub(crate) words: OnceCell<WordFilter>,
     pub(crate) definitions: Vec<Definition>,
     /// The flags, variables and event targets that it sets, which only checking finds.
     pub(crate) sets: Vec<Definition>,
@@ -149,6 +153,7 @@ impl File {
             hidden: false,
             text: OnceCell::new(),
             template: OnceCell::new(),
+            words: OnceCell::new(),
             definitions: Vec::new(),
             sets: Vec::new(),
             tree: Tree::default(),

@@ -129,6 +129,8 @@ pub(crate) struct Findings {
     pub(crate) mentions: Vec<Mention>,
     /// Every name that was mentioned or looked up in the index, in the order of [`Sym::index`].
     pub(crate) reads: Vec<Sym>,
+    /// Whether it has blocks, and no type of the rules claims any.
+    pub(crate) is_unruled: bool,
 }
 
 impl Findings {

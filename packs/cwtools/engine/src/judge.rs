@@ -1,22 +1,19 @@
 //! Decides whether a name that was not found is a fault.
 //!
 //! With every layer at hand, it is. Otherwise it takes a reason to think that nothing unseen defines
-//! it: it is a slip away from a known name, or it bears the mod's own prefix.
+//! it: it is a slip away from a known name, it is the mod's own by its prefix or namespace, or it is
+//! plainly of another kind.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use pdx_rules::{Field, Right, Severity, Space, words_of};
+use pdx_rules::{Severity, Space};
 use pdx_script::localisation::LANGUAGES;
-use pdx_script::{HashMap, Sym, words};
+use pdx_script::{Dialect, HashMap, Sym, parse, words};
 
 use crate::file::{File, Kind};
-use crate::findings::{Doubt, Slot, code};
-use crate::near::difference;
+use crate::findings::{Doubt, Problem, Slot, code};
 use crate::project::Project;
-
-/// Any short name is near some other.
-const SHORTEST_MISSPELLING: usize = 4;
 
 enum Verdict {
     Fine,
@@ -42,7 +39,7 @@ pub(crate) struct Judged {
 }
 
 pub(crate) struct Judge<'a> {
-    project: &'a Project,
+    pub(crate) project: &'a Project,
     /// The fixed start and end of each flag or variable that is set under a name with parameters.
     patterns: OnceCell<Vec<(Space, &'static str, &'static str)>>,
 }
@@ -54,7 +51,11 @@ impl<'a> Judge<'a> {
 
     pub(crate) fn file(&self, file: &File) -> Judged {
         let mut judged = Judged::default();
-        for problem in file.tree.problems.iter().chain(&file.findings.problems) {
+        let unexpanded = (file.kind == Kind::Template)
+            .then(|| parse(self.project.index.text(file), Dialect::Script).errors);
+        let unexpanded: Vec<_> =
+            unexpanded.into_iter().flatten().map(|error| Problem::syntax(error, 0)).collect();
+        for problem in file.tree.problems.iter().chain(&file.findings.problems).chain(&unexpanded) {
             let suggestion =
                 problem.word.and_then(|(word, slot)| self.suggest(word, None, slot, true));
             judged.faults.push(Fault {
@@ -66,7 +67,7 @@ impl<'a> Judge<'a> {
             });
         }
         for alike in file.findings.doubts.chunk_by(|a, b| a.question() == b.question()) {
-            match self.verdict(&alike[0]) {
+            match self.verdict(&alike[0], file) {
                 Verdict::Fault { severity, message, suggestion } => {
                     judged.faults.extend(alike.iter().map(|doubt| Fault {
                         severity,
@@ -85,7 +86,7 @@ impl<'a> Judge<'a> {
         judged
     }
 
-    fn verdict(&self, doubt: &Doubt) -> Verdict {
+    fn verdict(&self, doubt: &Doubt, file: &File) -> Verdict {
         let (project, Doubt { space, name, slot, .. }) = (self.project, *doubt);
         let is_set = matches!(space, Space::Value(_));
         if is_set
@@ -93,17 +94,12 @@ impl<'a> Judge<'a> {
         {
             return Verdict::Fine;
         }
-        let marker = project
-            .markers
-            .iter()
-            .find(|marker| words_of(name.text()).any(|word| word.eq_ignore_ascii_case(marker)));
-        // Images and sounds are often kept out of a mod's repository.
-        let marker = marker.filter(|_| space != Space::File);
         let mild = doubt.severity.max(Severity::Warning);
         if space == Space::Localisation && self.has(space, name) {
             let missing = project.untranslated(name);
             let is_mostly_there = 2 * missing.count_ones() < project.languages.count_ones();
-            if !project.sees_everything() && marker.is_none() && !is_mostly_there {
+            if !project.sees_everything() && !is_mostly_there && project.markers.of(name).is_none()
+            {
                 return Verdict::Unverifiable;
             }
             let languages = LANGUAGES
@@ -117,8 +113,8 @@ impl<'a> Judge<'a> {
             );
             return Verdict::Fault { severity: mild, message: message.into(), suggestion: None };
         }
-        let marker = marker.filter(|_| project.missing.is_empty());
-        let is_sure = project.sees_everything() || marker.is_some();
+        let reason = (!project.sees_everything()).then(|| self.reason(space, name, file)).flatten();
+        let is_sure = project.sees_everything() || reason.is_some();
         let suggestion = self.suggest(name, Some(space), slot, is_sure);
         if !is_sure && suggestion.is_none() {
             return Verdict::Unverifiable;
@@ -143,11 +139,7 @@ impl<'a> Judge<'a> {
             }
             _ => format!("The {} `{name}` is not defined.", space.label()),
         };
-        if let Some(marker) = marker.filter(|_| !project.sees_everything() && suggestion.is_none())
-        {
-            message +=
-                &format!(" It has this mod's `{marker}`, so the base game would not define it.");
-        }
+        message.extend(reason.filter(|_| suggestion.is_none()));
         Verdict::Fault {
             severity: if project.sees_everything() { doubt.severity } else { mild },
             message: message.into(),
@@ -155,106 +147,23 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// A known name that would be right here and is one slip away. Unless `word` is sure to be
-    /// wrong, the slip must also make it unlike the game's own names: `tech_lasers_2` is no
-    /// misspelling of `tech_lasers_1`.
-    fn suggest(&self, word: Sym, space: Option<Space>, slot: Slot, is_sure: bool) -> Option<Sym> {
-        if !is_sure
-            && (word.text().len() < SHORTEST_MISSPELLING
-                || self.strange_words(word).next().is_none())
-        {
-            return None;
+    /// Why nothing unseen would define the name, as a sentence to append.
+    fn reason(&self, space: Space, name: Sym, file: &File) -> Option<String> {
+        let Project { markers, index, .. } = self.project;
+        if let Some(marker) = markers.claim(space, name, file) {
+            return Some(format!(
+                " It has this mod's `{marker}`, so the base game would not define it."
+            ));
         }
-        let mut near = self.project.near.borrow_mut();
-        let fitting = near.of(word).iter().copied().filter(|&other| {
-            let (wrong, right) = difference(word.text(), other.text());
-            let is_variant = wrong.iter().chain(right).any(u8::is_ascii_digit);
-            (space.is_some_and(|space| self.has(space, other)) || self.suits(other, slot))
-                && (space == Some(Space::Localisation) || other.folded() != word.folded())
-                && !is_variant
-                && (is_sure
-                    || self.strange_words(word).any(|strange| {
-                        !words_of(other.text()).any(|kept| kept.eq_ignore_ascii_case(strange))
-                    }))
-        });
-        let found =
-            fitting.map(|other| self.spelling(other, space)).min_by_key(|other| other.text())?;
-        Some(found)
-    }
-
-    /// As its definition writes it, whichever way it was met first.
-    fn spelling(&self, word: Sym, space: Option<Space>) -> Sym {
-        if matches!(space, Some(Space::Localisation | Space::File)) {
-            return word;
+        let is_flag = |space| matches!(space, Space::Value(kind) if kind.text().ends_with("_flag"));
+        if is_flag(space) {
+            let sets = index.named(name.folded()).map(|found| found.definition.space);
+            let other = sets.filter(|&other| is_flag(other)).map(Space::label).min()?;
+            return Some(format!(" It is set as a {other}."));
         }
-        let written = self
-            .project
-            .index
-            .named(word.folded())
-            .filter(|found| found.definition.space != Space::Localisation);
-        written
-            .min_by_key(|found| found.order())
-            .map_or(word.folded(), |found| found.definition.name)
-    }
-
-    fn strange_words(&self, name: Sym) -> impl Iterator<Item = &'static str> {
-        let (written, lower) = (name.text(), name.folded().text());
-        let is_strange = move |word: &&str| {
-            let start = word.as_ptr().addr() - written.as_ptr().addr();
-            !self.project.rules.vocabulary.contains(&lower[start..start + word.len()])
-        };
-        words_of(written).filter(is_strange)
-    }
-
-    fn has(&self, space: Space, name: Sym) -> bool {
-        let Project { index, rules, .. } = self.project;
-        match space {
-            Space::Constant => {
-                index.find(space, name.folded()).any(|found| found.file.kind == Kind::Constants)
-            }
-            Space::Type(words::SCRIPTED_LOC)
-                if rules.localisation_commands.contains(&name.folded()) =>
-            {
-                true
-            }
-            _ => index.knows(rules, space, space.key(name)),
-        }
-    }
-
-    /// Whether some rule of the slot knows the word.
-    fn suits(&self, word: Sym, slot: Slot) -> bool {
-        let (rules, key) = (&self.project.rules, word.folded());
-        let takes = |field: Field| match field {
-            Field::Literal(literal) => literal == key,
-            Field::Bool => matches!(key, words::YES | words::NO),
-            Field::Name { space, prefix: words::EMPTY, suffix: words::EMPTY, .. } => {
-                self.has(space, word)
-            }
-            Field::Scope(_) => {
-                rules.links.contains_key(&key)
-                    || pdx_rules::Scopes::default().slot(key.text()).is_some()
-            }
-            Field::AliasKey(group) => rules
-                .groups
-                .get(&group)
-                .is_some_and(|&group| rules.block(group).literals.contains_key(&key)),
-            _ => false,
-        };
-        match slot {
-            Slot::Key(block) => rules.with_groups(block).any(|block| {
-                block.literals.contains_key(&key)
-                    || block.patterns.iter().any(|&id| rules.rule(id).key.is_some_and(takes))
-            }),
-            Slot::Value(block, of) => {
-                let overloads = rules.with_groups(block).flat_map(|block| {
-                    if of.is_empty() { &block.patterns } else { block.named(of) }
-                });
-                overloads
-                    .map(|&id| rules.rule(id))
-                    .any(|rule| matches!(rule.right, Right::Field(field) if takes(field)))
-            }
-            Slot::Elsewhere => false,
-        }
+        let is_numeric = space == Space::Value(words::VARIABLE) || space.label().ends_with("_tier");
+        (is_numeric && self.strange_words(name).next() == Some(name.text()))
+            .then(|| " Was a number meant?".into())
     }
 
     fn may_be_set(&self, space: Space, name: Sym) -> bool {

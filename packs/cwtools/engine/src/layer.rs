@@ -14,7 +14,7 @@ use crate::file::{Definition, File, Kind, Tree};
 use crate::project::Project;
 
 /// Raise it when indexing finds something else in the same files.
-const CACHE_FORMAT: u32 = 1;
+const CACHE_FORMAT: u32 = 2;
 
 pub trait Source {
     fn read(&self, path: &str) -> Result<Vec<u8>, String>;
@@ -41,7 +41,7 @@ impl Listed {
 }
 
 /// What `descriptor.mod` says.
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub struct Descriptor {
     pub name: String,
     pub supported_version: Option<String>,

@@ -17,9 +17,11 @@ mod judge;
 mod layer;
 mod markers;
 mod near;
+mod occurrences;
 mod origins;
 mod project;
 pub mod query;
+mod suggest;
 mod template;
 
 pub use layer::{Cache, Descriptor, Folder, Layer, Listed, Source};

@@ -13,6 +13,7 @@ use crate::findings::Findings;
 use crate::harvest::definitions;
 use crate::index::{FileId, Index};
 use crate::layer::{Cache, Layer, Listed};
+use crate::markers::Markers;
 use crate::near::Near;
 
 /// When more names change at once, judging every file again is the quicker way.
@@ -28,7 +29,7 @@ pub struct Project {
     /// One bit for each of [`LANGUAGES`] in which the mod has a file.
     pub(crate) languages: u16,
     pub(crate) near: RefCell<Near>,
-    pub(crate) markers: Vec<&'static str>,
+    pub(crate) markers: Markers,
     /// Those of each name that [`Project::find_markers`] has met.
     pub(crate) strange_words: HashMap<Sym, Box<[Sym]>>,
     /// The dependencies that were not found.
@@ -56,7 +57,7 @@ impl Project {
             own: Vec::new(),
             languages: 0,
             near: RefCell::default(),
-            markers: Vec::new(),
+            markers: Markers::default(),
             strange_words: HashMap::default(),
             missing: Vec::new(),
             epoch: 0,
@@ -190,7 +191,8 @@ impl Project {
                 let text = self.index.read(file);
                 if is_new || file.text.get() != Some(&text) {
                     let file = &mut self.index.files[id];
-                    (file.text, file.template) = (text.into(), OnceCell::new());
+                    (file.text, file.template, file.words) =
+                        (text.into(), OnceCell::new(), OnceCell::new());
                     stale.insert(id);
                 }
             } else if is_new {

@@ -48,7 +48,7 @@ const KINDS: [(&str, &str); 8] = [
     ("common/inline_scripts/tN.txt", "*;B = { + }"),
     (
         "events/N.txt",
-        "country_event = { id = ev.N title = B immediate = { * } };planet_event = { id = ev.N immediate = { * }",
+        "country_event = { id = ev.N title = ev.N.name title = B immediate = { * } };planet_event = { id = ev.N immediate = { * }",
     ),
     ("localisation/N_l_english.yml", "l_english:;B: \"$B$\""),
     ("localisation/N_l_german.yml", "l_german:;B: \"$@kN$\""),

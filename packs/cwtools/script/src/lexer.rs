@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr2};
 
-use crate::{Operator, SyntaxError};
+use crate::{Operator, SyntaxError, maths};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
@@ -158,7 +158,16 @@ impl<'a> Lexer<'a> {
             match rest.get(length) {
                 Some(b'[') if matches!(rest[..length], [.., b'@'] | [.., b'@', b'\\']) => {
                     match maths_length(&rest[length..]) {
-                        Some(close) => length += close,
+                        Some(close) => {
+                            let inside = &rest[length + 1..length + close];
+                            if str::from_utf8(inside).is_ok_and(maths::is_malformed) {
+                                self.error(
+                                    self.at,
+                                    "This inline maths lacks a term, an operator or a bracket.",
+                                );
+                            }
+                            length += close;
+                        }
                         None => self.error(self.at, "This inline maths is never closed with `]`."),
                     }
                 }

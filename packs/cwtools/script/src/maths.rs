@@ -23,6 +23,14 @@ pub fn evaluate(expression: &str, constant: &mut dyn FnMut(&str) -> Option<f64>)
     reader.sum(0).filter(|_| reader.rest.trim().is_empty())
 }
 
+/// Text with parameters or comments cannot be judged as it stands.
+pub(crate) fn is_malformed(expression: &str) -> bool {
+    let mut constant = |name: &str| name.contains(char::is_alphabetic).then_some(1.0);
+    evaluate(expression, &mut constant).is_none()
+        && !expression.contains(['$', '#'])
+        && !expression.contains("[[")
+}
+
 struct Reader<'a> {
     rest: &'a str,
     constant: &'a mut dyn FnMut(&str) -> Option<f64>,
@@ -63,7 +71,8 @@ impl Reader<'_> {
         if depth > MAX_NESTING {
             return None;
         }
-        self.take("@");
+        self.take("+");
+        self.take("@").and_then(|_| self.take("\\"));
         match self.take("-(|[") {
             Some('[') => self.sum(depth + 1).filter(|_| self.take("]").is_some()),
             Some('-') => self.factor(depth + 1).map(|value| -value),

@@ -28,9 +28,10 @@ impl Text {
     /// UTF-8, or else Windows-1252, as the game's own files are.
     pub fn decode(bytes: Vec<u8>) -> Self {
         let has_bom = bytes.starts_with(BOM.as_bytes());
-        let content = String::from_utf8(bytes).unwrap_or_else(|error| {
+        let mut content = String::from_utf8(bytes).unwrap_or_else(|error| {
             encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned()
         });
+        mend_line_ends(&mut content);
         Self { content, has_bom, line_starts: OnceCell::new() }
     }
 
@@ -69,6 +70,18 @@ impl Text {
         let start_of =
             |line: u32| self.line_starts().get(line as usize).map_or(self.len(), |&at| at as usize);
         self[start_of(first)..start_of(last + 1)].trim_end_matches(['\r', '\n'])
+    }
+}
+
+/// A CR with no LF after it ends a line too. Offsets stay as they are.
+fn mend_line_ends(text: &mut String) {
+    let mut from = 0;
+    while let Some(found) = memchr::memchr(b'\r', &text.as_bytes()[from..]) {
+        let start = from + found;
+        from = start + text[start..].bytes().take_while(|&byte| byte == b'\r').count();
+        if !text[from..].starts_with('\n') {
+            text.replace_range(start..from, &"\n".repeat(from - start));
+        }
     }
 }
 

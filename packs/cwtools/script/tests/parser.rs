@@ -51,6 +51,23 @@ fn every_form_of_the_language_parses() {
 }
 
 #[test]
+fn every_kind_of_line_end_ends_a_comment_and_counts_once() {
+    for end in ["\n", "\r\n", "\r", "\r\r\n"] {
+        assert_eq!(error_lines(&["a = b # c", "", "}", ""].join(end)), [3], "{end:?}");
+    }
+}
+
+#[test]
+fn maths_that_cannot_be_read_is_an_error() {
+    for maths in ["1 +", "( 1", "a b", "1.2.3", "", "1,5 * 2"] {
+        assert_eq!(error_lines(&format!("x = @[ {maths} ]")), [1], "{maths}");
+    }
+    for maths in ["-a * +2", "|a| % 0", "$A$ $B$", "1 + @\\[ b ]", "1 [[A] + 2 ]"] {
+        assert_eq!(error_lines(&format!("x = @[ {maths} ]")), [0; 0], "{maths}");
+    }
+}
+
+#[test]
 fn each_encoding_gives_the_same_text() {
     let utf16: Vec<u8> = "\u{feff}a = é".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in ["a = é".as_bytes(), "\u{feff}a = é".as_bytes(), b"a = \xe9", &utf16] {

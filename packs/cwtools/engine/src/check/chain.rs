@@ -6,6 +6,14 @@ use pdx_script::{Sym, words};
 use super::Checker;
 use super::field::{Fit, base_name, is_bool};
 
+/// Such as `1,5`, `1.2.3` or `10o`. A name such as `1st_fleet` has more letters.
+pub(super) fn is_malformed_number(word: Sym) -> bool {
+    let text = word.text();
+    text.trim_start_matches(['-', '+', '.', ',']).starts_with(|c: char| c.is_ascii_digit())
+        && !word.is_number()
+        && text.bytes().filter(|byte| byte.is_ascii_alphabetic() || *byte == b'_').count() < 2
+}
+
 impl Checker<'_> {
     pub(super) fn target(&self, word: Sym, scopes: Scopes, wanted: ScopeSet) -> Fit {
         match self.chain(word, scopes) {
@@ -63,6 +71,9 @@ impl Checker<'_> {
         let variable = |name| Fit::Reads(Space::Value(words::VARIABLE), name);
         if word.is_number() {
             return Fit::Yes;
+        }
+        if is_malformed_number(word) {
+            return Fit::No;
         }
         if !word.is_compound() {
             return if is_bool(word) || word.is_empty() { Fit::No } else { variable(word) };

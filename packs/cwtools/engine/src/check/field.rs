@@ -4,6 +4,7 @@ use pdx_rules::{Field, Right, Rule, Scope, ScopeSet, Scopes, Severity, Space};
 use pdx_script::{Node, Shape, Sym, words};
 
 use super::Checker;
+use super::chain::is_malformed_number;
 use crate::findings::{Note, Slot, code};
 use crate::project::language_bit;
 
@@ -151,7 +152,9 @@ impl Checker<'_> {
     fn name(&mut self, space: Space, subtype: Sym, word: Sym, scopes: Scopes) -> Fit {
         let key = word.folded();
         match space {
-            Space::Value(words::VARIABLE) if word.is_compound() => return self.term(word, scopes),
+            Space::Value(words::VARIABLE) if word.is_compound() || is_malformed_number(word) => {
+                return self.term(word, scopes);
+            }
             Space::Value(name) => return Fit::Reads(set_space(name), base_name(word)),
             Space::Enum(_) if self.rules.members.contains(&(space, key)) => return Fit::Yes,
             Space::Type(words::MODIFIER) if self.is_modifier(key) => {
@@ -176,6 +179,7 @@ impl Checker<'_> {
             let is_numbered = matches!(space, Space::Enum(_))
                 || ["tier", "level"].iter().any(|ending| space.label().ends_with(ending));
             let is_no_name = (word.is_number() && !is_numbered)
+                || (is_numbered && is_malformed_number(word))
                 || is_bool(word)
                 || (word.is_compound() && word.text().contains(':'));
             return if is_no_name { Fit::No } else { Fit::Unknown(space, word) };

@@ -57,6 +57,14 @@ impl<'a> Checker<'a> {
                 None => self.constant(node.value, node.value_start),
             }
         }
+        let takes_parameters = found.iter().any(|instance| {
+            [words::SCRIPTED_EFFECT, words::SCRIPTED_TRIGGER, words::SCRIPT_VALUE]
+                .contains(&instance.kind.name)
+        });
+        if !takes_parameters && !file.tree.calls.is_empty() {
+            self.unfilled_parameters(file, nodes);
+        }
+        self.is_unruled = found.is_empty() && nodes.iter().any(Node::is_block);
         for call in file.tree.calls.iter().filter(|call| !call.is_found) {
             self.doubt(
                 Space::File,
@@ -65,6 +73,26 @@ impl<'a> Checker<'a> {
                 Slot::Elsewhere,
                 (code::MISSING_FILE, Severity::Error),
             );
+        }
+    }
+
+    /// Those of an inline script that are left in the result. One that is only passed on does no harm.
+    fn unfilled_parameters(&mut self, file: &File, nodes: &[Node]) {
+        let words = nodes.iter().flat_map(|node| {
+            let quote = u32::from(node.shape == Shape::Quoted);
+            [(node.key, node.start), (node.value, node.value_start + quote)]
+        });
+        for (word, start) in words.filter(|(word, _)| word.is_dynamic()) {
+            let Some((before, rest)) = word.text().split_once('$') else { continue };
+            let Some((name, _)) = rest.split_once('$') else { continue };
+            let at = start + before.len() as u32;
+            // In a text, it may embed a localisation key.
+            let is_text = !word.is_constant() && word.text().contains(' ');
+            if !is_text && file.tree.origins.resolve(at).template.is_some() {
+                self.report(code::CARDINALITY, Severity::Warning, at, || {
+                    format!("The inline script needs the argument `{name}`.")
+                });
+            }
         }
     }
 

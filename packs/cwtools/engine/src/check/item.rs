@@ -24,6 +24,23 @@ fn has_shape(rule: &Rule, item: &Node) -> bool {
         }
 }
 
+/// Whether `<` and `>` can apply. The rules mark only some comparisons, so the value's form counts too.
+fn has_order(rule: &Rule) -> bool {
+    let Right::Field(field) = rule.right else { return rule.is_comparison };
+    rule.is_comparison
+        || match field {
+            Field::Name { space: Space::Type(kind), .. } => {
+                ["size", "level", "tier", "value"].iter().any(|end| kind.text().ends_with(end))
+            }
+            Field::Name { space: Space::Value(kind), .. } => kind == words::VARIABLE,
+            Field::Literal(word) => !is_bool(word),
+            Field::Bool | Field::ValueSet(_) | Field::Localisation { .. } | Field::File { .. } => {
+                false
+            }
+            _ => true,
+        }
+}
+
 fn is_scripted(space: Space) -> bool {
     matches!(space, Space::Type(words::SCRIPTED_EFFECT | words::SCRIPTED_TRIGGER))
 }
@@ -94,7 +111,9 @@ impl<'a> Checker<'a> {
         let is_scripted_call = unsure
             .iter()
             .all(|candidate| matches!(candidate.key, Fit::Unknown(space, _) if is_scripted(space)));
-        if !(unsure.is_empty() || is_scripted_call && self.is_link(key)) {
+        if !(unsure.is_empty()
+            || is_scripted_call && (self.is_link(key) || self.of_other_group(block, key).is_some()))
+        {
             let cost = self.overloads(item, block, scopes, &unsure);
             // No scripted effect or modifier of the base game could take such a value, so the key is none.
             if cost.faults == 0
@@ -157,6 +176,12 @@ impl<'a> Checker<'a> {
             };
             self.report(code::WRONG_SCOPE, Severity::Error, item.start, message);
         }
+        let is_miswritten = !self.takes_operator(&item, block, candidates);
+        if is_miswritten {
+            self.report(code::WRONG_VALUE, Severity::Error, item.start, || {
+                format!("`{}` takes `=`, not `{}`.", item.key, item.operator.text())
+            });
+        }
         let faults = match item.is_block() {
             true => {
                 self.best_of(candidates.len(), |checker, at| {
@@ -166,7 +191,19 @@ impl<'a> Checker<'a> {
             }
             false => self.scalar(item, block, scopes, candidates),
         };
-        Cost { faults: faults + u32::from(misplaced), strangers: 0 }
+        Cost { faults: faults + u32::from(misplaced) + u32::from(is_miswritten), strangers: 0 }
+    }
+
+    fn takes_operator(&self, item: &Node, block: BlockId, candidates: &[Candidate]) -> bool {
+        use Operator::{Assign, Equal, IfExists, NotEqual};
+        if matches!(item.operator, Operator::None | Assign | Equal | IfExists) {
+            return true;
+        }
+        let block = self.rules.block(block);
+        let only_acts = (block.admits(words::EFFECT) || block.admits(words::MODIFIER))
+            && !block.admits(words::TRIGGER)
+            && block.named(item.key.folded()).is_empty();
+        !only_acts && (item.operator == NotEqual || candidates.iter().any(|it| has_order(it.rule)))
     }
 
     fn nested(

@@ -43,6 +43,7 @@ pub(crate) struct Checker<'a> {
     /// Whether keys that the rules do not mention are let through, as a subtype's are.
     is_partial: bool,
     traces: bool,
+    is_unruled: bool,
     subtypes: Vec<Sym>,
     owner: (Sym, Sym),
     /// The most that a fault of the present type may be.
@@ -62,6 +63,7 @@ impl<'a> Checker<'a> {
             file: None,
             is_partial: false,
             traces: false,
+            is_unruled: false,
             subtypes: Vec::new(),
             owner: Default::default(),
             mildest: Severity::Error,
@@ -110,7 +112,11 @@ impl<'a> Checker<'a> {
         }
         self.reads.sort_unstable_by_key(|name| name.index());
         self.reads.dedup();
-        let mut findings = Findings { reads: self.reads.as_slice().into(), ..Findings::default() };
+        let mut findings = Findings {
+            reads: self.reads.as_slice().into(),
+            is_unruled: self.is_unruled,
+            ..Findings::default()
+        };
         let (mut sets, mut seen) = (Vec::new(), HashSet::default());
         for note in self.notes {
             match note {

@@ -74,6 +74,23 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Says what `key` is, if it is a trigger among effects or an effect among triggers.
+    pub(super) fn of_other_group(&mut self, block: BlockId, key: Sym) -> Option<&'static str> {
+        let block = self.project?.rules.block(block);
+        let (group, scripted, verdict) =
+            match (block.admits(words::EFFECT), block.admits(words::TRIGGER)) {
+                (true, false) => {
+                    (words::TRIGGER, words::SCRIPTED_TRIGGER, "a trigger, not an effect")
+                }
+                (false, true) => {
+                    (words::EFFECT, words::SCRIPTED_EFFECT, "an effect, not a trigger")
+                }
+                _ => return None,
+            };
+        let is_built_in = self.rules.group(group).is_some_and(|group| !group.named(key).is_empty());
+        (is_built_in || self.knows(Space::Type(scripted), key)).then_some(verdict)
+    }
+
     pub(super) fn unexpected(
         &mut self,
         parent: &Node,
@@ -95,12 +112,16 @@ impl<'a> Checker<'a> {
             || is_scripted.is_some_and(|kind| self.knows(Space::Type(kind), key.folded()));
         let is_chain = item.is_block() && group.is_some() && key.text().contains('.');
         let code = if is_chain { code::UNKNOWN_SCOPE_SWITCH } else { unexpected_code(&item) };
-        let word = (!is_known).then_some(if item.is_bare() {
+        let other = self.of_other_group(block, key.folded()).filter(|_| !is_known);
+        let word = (!is_known && other.is_none()).then_some(if item.is_bare() {
             (item.value, Slot::Value(block, key))
         } else {
             (key, Slot::Key(block))
         });
         self.report_word(code, Severity::Error, item.start, word, || {
+            if let Some(other) = other {
+                return format!("`{key}` is {other}.");
+            }
             match (other_shapes.first().map(|rule| rule.right), group) {
                 (Some(Right::Field(field)), _) => format!("`{key}` takes {field}, not a block."),
                 (Some(_), _) => format!("`{key}` takes a block, not `{}`.", item.value),

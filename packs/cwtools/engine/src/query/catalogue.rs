@@ -12,7 +12,7 @@ use crate::index::Found;
 use crate::project::Project;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Types {
     /// Such as building, technology, event or event.country.
     type_name: String,
@@ -25,6 +25,7 @@ pub struct Types {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Filtered {
     /// Part of the name.
     filter: Option<String>,
@@ -32,7 +33,7 @@ pub struct Filtered {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Enums {
     /// Leave out to list the enums.
     enum_name: Option<String>,
@@ -40,6 +41,7 @@ pub struct Enums {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct WorkspaceSymbols {
     /// Part of the name.
     query: String,

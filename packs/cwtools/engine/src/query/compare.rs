@@ -16,7 +16,7 @@ use crate::project::Project;
 const MAX_VALUE_BYTES: usize = 240;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Compare {
     /// Such as building or technology.
     entity_type: String,
@@ -80,7 +80,9 @@ impl Project {
             })
         };
         let (winner, mode) = (self.winner(&all), self.override_mode(first.file.path.text()));
-        let resolution = match (all.iter().filter(|found| !found.file.hidden).count(), mode) {
+        let read = all.iter().filter(|found| !found.file.hidden).count();
+        let resolution = match (read, mode) {
+            (0, _) => "It is removed: its file is replaced, and nothing defines it again.",
             (1, _) if all.len() > 1 => "A file with the same path replaces the other whole.",
             (1, _) => "It is defined once.",
             (_, "LIOS") => "The file whose name sorts last wins.",
@@ -97,7 +99,8 @@ impl Project {
             "winner": winner.map(|found| self.location(found)),
             "overrideMode": mode,
             "resolution": resolution,
-            "ambiguous": winner.is_none() && mode != "MERGE",
+            "isRemoved": read == 0,
+            "ambiguous": read > 0 && winner.is_none() && mode != "MERGE",
         });
         if let (Some(own), Some(vanilla)) = (own, vanilla) {
             answer = joined(answer, differences(&self.fields(vanilla), &self.fields(own)));

@@ -13,6 +13,7 @@ use crate::findings::Visit;
 use crate::project::Project;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ScopeAt {
     file: String,
     /// From 0.
@@ -22,6 +23,7 @@ pub struct ScopeAt {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Completion {
     file: String,
     /// From 0.

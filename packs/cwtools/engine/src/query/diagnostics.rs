@@ -7,14 +7,17 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Answer, page};
-use crate::diagnostics::Diagnostic;
+use crate::diagnostics::{Diagnostic, Gap};
+use crate::file::is_script_name;
 use crate::findings::code;
 use crate::project::Project;
 
 /// So many unknown keys suggest that the rules are for another version of the game.
 const MANY_UNEXPECTED: usize = 20;
+const MAX_UNCHECKED_NAMED: usize = 2;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Diagnostics {
     /// A file or folder of the mod. Default: all of it.
     file: Option<String>,
@@ -36,6 +39,7 @@ enum Level {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Fragment {
     code: String,
 }
@@ -48,6 +52,32 @@ pub fn parse_fragment(query: Fragment) -> Value {
         json!({"line": position.line + 1, "col": position.column, "message": error.message})
     });
     json!({"valid": parsed.errors.is_empty(), "fragments": parsed.items().count(), "errors": page(errors, None, usize::MAX)})
+}
+
+/// For each reason: how many files, and the first few. An image or the like counts only if it was named.
+fn gaps(unchecked: &[(Gap, Sym)], named: Option<&str>) -> Vec<Value> {
+    const REASONS: [(Gap, &str); 3] = [
+        (
+            Gap::Unread,
+            "Not checked: it is neither a script in a folder that the game reads, nor a .yml under localisation/.",
+        ),
+        (
+            Gap::Uncalled,
+            "Not checked beyond its syntax: no script of the mod calls this inline script.",
+        ),
+        (Gap::Unruled, "Not checked beyond its syntax: no rule describes what this file defines."),
+    ];
+    let matters = |path: &&str| {
+        Some(*path) == named
+            || path.contains('/') && (is_script_name(path) || path.ends_with(".yml"))
+    };
+    let each = REASONS.into_iter().filter_map(|(gap, reason)| {
+        let paths = unchecked.iter().filter(|(of, _)| *of == gap).map(|(_, path)| path.text());
+        let paths: Vec<_> = paths.filter(matters).collect();
+        let first = paths.chunks(MAX_UNCHECKED_NAMED).next()?;
+        Some(json!({"reason": reason, "count": paths.len(), "files": first}))
+    });
+    each.collect()
 }
 
 impl Project {
@@ -107,6 +137,17 @@ impl Project {
             self.index.layers.last().and_then(|own| own.descriptor.supported_version.as_ref());
         if let Some(version) = version.filter(|_| unexpected.count() >= MANY_UNEXPECTED) {
             answer["note"] = format!("The mod is for Stellaris {version:.20}. If the rules are for another version, some keys are reported only because that one lacks them.").into();
+        }
+        let gaps = gaps(&report.unchecked, scope);
+        if !gaps.is_empty() {
+            answer["notChecked"] = gaps.into();
+        }
+        let unread = report.unchecked.iter().filter(|(gap, _)| *gap == Gap::Unread).count();
+        if scope.is_some()
+            && unread > 0
+            && self.own_files().filter(|file| wanted(file.path)).count() == unread
+        {
+            answer["status"] = "not_checked".into();
         }
         answer["diagnostics"] = shown.into();
         Ok(answer)

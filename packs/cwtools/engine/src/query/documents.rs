@@ -14,6 +14,7 @@ use crate::project::Project;
 const MAX_BLOCK_BYTES: usize = 16_000;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct OfFile {
     file: String,
     /// For each list. Default: as many as fit in 10 KB.
@@ -21,6 +22,7 @@ pub struct OfFile {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct BlockOf {
     file: String,
     /// A key, or an event's id.

@@ -16,7 +16,7 @@ const MAX_FILE_FACTS: usize = 12;
 const DEFAULT_BYTES: usize = 8000;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Explore {
     /// Words that the ids have. Give this, file or typeName.
     query: Option<String>,

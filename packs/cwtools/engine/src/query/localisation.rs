@@ -15,7 +15,7 @@ const MAX_TEXT_BYTES: usize = 600;
 const MAX_AUDITED_KEYS: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct LocalisationIndex {
     /// The whole key, unless prefix or contains is set.
     key: Option<String>,

@@ -1,7 +1,7 @@
 //! `go_to_definition` and `find_references`.
 
 use pdx_rules::Space;
-use pdx_script::{Position, Sym};
+use pdx_script::{HashSet, Position, Sym};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,10 +10,11 @@ use super::catalogue::is_symbol;
 use super::{Answer, Failure, joined, kind_of, page};
 use crate::file::{File, Kind, TEMPLATES};
 use crate::index::Found;
+use crate::occurrences::{WordFilter, occurrences};
 use crate::project::Project;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct DefinitionOf {
     /// Or give file, line and column, which count from 0.
     symbol_name: Option<String>,
@@ -23,6 +24,7 @@ pub struct DefinitionOf {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct References {
     /// Or give file, line and column, which count from 0.
     identifier: Option<String>,
@@ -209,41 +211,35 @@ impl Project {
                         .contains(folded.text())
                 });
                 let (file, offset) = written.unwrap_or((file, origin.offset));
-                places.push((file, self.index.text(file).position(offset)));
+                places.push((file, self.index.text(file).position(offset), false));
             }
         }
-        let is_textual = places.is_empty();
-        if is_textual {
-            places = self.occurrences(name.text());
+        let indexed: HashSet<_> =
+            places.iter().map(|(file, position, _)| (file.path, position.line)).collect();
+        // The index cannot see into arguments, unknown blocks or inline scripts that nothing calls.
+        for file in self.own_files().filter(|file| file.kind != Kind::Other) {
+            let text = self.index.text(file);
+            if file.words.get_or_init(|| WordFilter::new(text)).may_have(folded.text()) {
+                let found =
+                    occurrences(text, folded.text()).into_iter().map(|at| text.position(at));
+                let more = found.filter(|position| !indexed.contains(&(file.path, position.line)));
+                places.extend(more.map(|position| (file, position, true)));
+            }
         }
-        places.sort_unstable_by_key(|(file, position)| (file.path.text(), *position));
-        places.dedup_by_key(|(file, position)| (file.path, *position));
-        let describe = |&(file, position): &(&File, Position)| -> Value {
+        places.sort_unstable_by_key(|(file, position, _)| (file.path.text(), *position));
+        places.dedup_by_key(|(file, position, _)| (file.path, *position));
+        let describe = |&(file, position, is_textual): &(&File, Position, bool)| -> Value {
             let line = self.line_at(file, position).trim();
-            json!({"file": file.path, "line": position.line + 1, "column": position.column, "text": line[..line.floor_char_boundary(120)]})
+            let method = if is_textual { "text" } else { "index" };
+            json!({"file": file.path, "line": position.line + 1, "column": position.column, "method": method, "text": line[..line.floor_char_boundary(120)]})
         };
         let shown = page(places.iter().map(describe), query.limit, 100);
-        let method =
-            if is_textual { "text search, since no checked script refers to it" } else { "index" };
         Ok(
-            json!({"identifier": name, "method": method, "total": places.len(), "truncated": shown.len() < places.len(), "references": shown}),
+            json!({"identifier": name, "total": places.len(), "truncated": shown.len() < places.len(), "references": shown}),
         )
     }
 
     pub(super) fn line_at<'a>(&self, file: &'a File, position: Position) -> &'a str {
         self.index.text(file).lines_between(position.line, position.line)
-    }
-
-    fn occurrences(&self, name: &str) -> Vec<(&File, Position)> {
-        let finder = memchr::memmem::Finder::new(name);
-        let is_part = |c: char| c.is_alphanumeric() || c == '_';
-        let each = self.own_files().filter(|file| file.kind != Kind::Other).flat_map(|file| {
-            let text = self.index.text(file);
-            let whole = finder.find_iter(text.as_bytes()).filter(move |&at| {
-                !text[..at].ends_with(is_part) && !text[at + name.len()..].starts_with(is_part)
-            });
-            whole.map(move |at| (file, text.position(at as u32)))
-        });
-        each.collect()
     }
 }

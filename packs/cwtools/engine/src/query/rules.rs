@@ -12,6 +12,7 @@ use crate::project::Project;
 const MAX_SYNTAX_BYTES: usize = 900;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct RulesQuery {
     category: Category,
     /// Part of the name.
@@ -31,6 +32,7 @@ enum Category {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ExplainScope {
     /// Such as country or planet.
     scope: String,

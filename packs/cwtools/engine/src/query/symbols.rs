@@ -15,7 +15,7 @@ use crate::project::Project;
 const MAX_REFERENCES: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct WorkspaceIndex {
     /// Part of the name.
     name: Option<String>,
