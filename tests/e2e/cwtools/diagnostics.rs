@@ -24,6 +24,7 @@ fn each_kind_of_fault_has_its_code_and_line_and_goes_when_mended() {
         ("if = { limit = { num_ships > 1.2.3 } light_forge = yes }", "6 error CW240"),
         ("if = { limit = { num_ships > banana } light_forge = yes }", "6 warning CW246"),
         ("if = { limit = { always > yes } light_forge = yes }", "6 error CW240"),
+        ("light__forge = yes", "6 warning CW262"),
         ("set_country_flag > lit", "6 error CW240"),
         ("add_modifier = { modifier = forge_boom days = @[ 1 + ] }", "6 error CW001"),
         ("if = { limit = { always = yes }\n\t\t\tlight_forge = yes", "6 error CW001"),

@@ -23,6 +23,8 @@ impl Judge<'_> {
         slot: Slot,
         is_sure: bool,
     ) -> Option<Sym> {
+        // A doubled underscore is a slip that leaves every word whole.
+        let is_sure = is_sure || word.text().contains("__");
         if !is_sure
             && (word.text().len() < SHORTEST_MISSPELLING
                 || self.strange_words(word).next().is_none())
