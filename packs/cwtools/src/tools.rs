@@ -52,11 +52,29 @@ fn open_enum(property: &mut Value) {
     property["description"] = format!("{before} Values: {}.", values.join(", ")).into();
 }
 
-fn parsed<T: DeserializeOwned>(sent: Map<String, Value>) -> std::result::Result<T, query::Failure> {
-    let invalid = |error: serde_json::Error| {
-        query::Failure::new("invalid_arguments", error.to_string(), "See the tool's input schema.")
-    };
-    serde_json::from_value(sent.into()).map_err(invalid)
+fn parsed<T: DeserializeOwned>(
+    mut sent: Map<String, Value>,
+) -> std::result::Result<T, query::Failure> {
+    loop {
+        let error = match T::deserialize(&sent) {
+            Ok(arguments) => return Ok(arguments),
+            Err(error) => error.to_string(),
+        };
+        // The host ignores an enum's case, but sees none here.
+        let is_miscased = |word: &str| {
+            word != word.to_lowercase() && error.starts_with(&format!("unknown variant `{word}`"))
+        };
+        match sent.values_mut().find(|value| value.as_str().is_some_and(is_miscased)) {
+            Some(value) => *value = value.as_str().map(str::to_lowercase).into(),
+            None => {
+                return Err(query::Failure::new(
+                    "invalid_arguments",
+                    error,
+                    "See the tool's input schema.",
+                ));
+            }
+        }
+    }
 }
 
 fn answer(

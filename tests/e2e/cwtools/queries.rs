@@ -238,3 +238,11 @@ fn bad_questions_get_a_code_and_a_next_step() {
         assert_mentions(&refusal(&mut client, code, tool, arguments), hint);
     }
 }
+
+#[test]
+fn an_enum_value_ignores_case() {
+    let (_project, mut client) = open_mod();
+    let [upper, lower] = ["Effect", "effect"]
+        .map(|category| data(&mut client, "query_rules", json!({"category": category})));
+    assert_eq!(upper, lower);
+}

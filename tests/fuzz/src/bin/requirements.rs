@@ -6,14 +6,20 @@
 mod checks;
 #[path = "../../../../packs/requirements/src/create.rs"]
 mod create;
+#[path = "../../../../packs/requirements/src/denial.rs"]
+mod denial;
 #[path = "../../../../packs/requirements/src/diff.rs"]
 mod diff;
 #[path = "../../../../packs/requirements/src/document.rs"]
 mod document;
+#[path = "../../../../packs/requirements/src/html.rs"]
+mod html;
 #[path = "../../../../packs/requirements/src/id.rs"]
 mod id;
 #[path = "../../../../packs/requirements/src/markdown.rs"]
 mod markdown;
+#[path = "../../../../packs/requirements/src/request.rs"]
+mod request;
 #[path = "../../../../packs/requirements/src/statements.rs"]
 mod statements;
 #[path = "../../../../packs/requirements/src/topic.rs"]
