@@ -4,6 +4,7 @@ use serde::Serialize;
 use trw_manifest::{EvidenceKind, TaskType};
 use trw_state::config::{Config, GateMode, ReviewMode};
 use trw_state::runs::{Complexity, Freshness, Run, Verdict};
+use trw_state::tree::Scrutiny;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -142,10 +143,10 @@ impl Judgement {
     }
 }
 
-pub(crate) fn judge_run(context: &Context, run: &Run) -> Result<Judgement> {
+pub(crate) fn judge_run(context: &Context, run: &Run, scrutiny: Scrutiny) -> Result<Judgement> {
     let (project, demands) = (context.project()?, Demands::of_run(&context.view, run));
     let mut judgement = Judgement::default();
-    let mut tree = run.checker(project);
+    let mut tree = run.checker(project, scrutiny);
     for (kind, demand) in
         [(EvidenceKind::Build, demands.build), (EvidenceKind::Review, demands.review)]
     {

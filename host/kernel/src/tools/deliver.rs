@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use trw_manifest::Effect;
 use trw_state::runs::{self, KernelEvent};
+use trw_state::tree::Scrutiny;
 
 use super::{Described, Run};
 use crate::Failure;
@@ -52,7 +53,7 @@ impl Run for Deliver {
         if !context.run_was_named {
             refuse_to_guess(context)?;
         }
-        let judgement = gate::judge_run(context, run)?;
+        let judgement = gate::judge_run(context, run, Scrutiny::Everything)?;
         let mut result = json!({"success": true, "run_id": run.id, "status": "delivered", "warnings": judgement.warnings});
         if let Some(first) = judgement.blockers.first() {
             let accepted = self.accepted_failure().inspect_err(|_| {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use trw_manifest::Effect;
 use trw_state::config::ResolutionMode;
+use trw_state::tree::Scrutiny;
 
 use super::{Described, Run, report};
 use crate::context::Context;
@@ -40,7 +41,7 @@ impl Run for Status {
             report::extend(&mut result, report::run(context, run, 2000)?);
         }
         if let Some(run) = context.open_run() {
-            let judgement = gate::judge_run(context, run)?;
+            let judgement = gate::judge_run(context, run, Scrutiny::Reported)?;
             let gates = json!({
                 "build_gate_ready": judgement.passes(BUILD_GATE),
                 "review_gate_ready": judgement.passes(REVIEW_GATE),

@@ -8,7 +8,7 @@ use trw_manifest::{EvidenceKind, Object, PackName};
 
 use super::{KernelEvent, Run};
 use crate::jsonl::{self, Durability};
-use crate::tree::{Snapshot, Stop};
+use crate::tree::{Scrutiny, Snapshot, Stop};
 use crate::{Error, Project, Result, random_hex, timestamp, yaml};
 
 const EVIDENCE: &str = "evidence.jsonl";
@@ -79,7 +79,12 @@ impl Run {
         kind: EvidenceKind,
         stop: Stop<'_>,
     ) -> Result<Arc<Snapshot>> {
-        project.tree.snapshot(&self.runs_root(), || self.stored_snapshot(project, kind), stop)
+        project.tree.snapshot(
+            &self.runs_root(),
+            Scrutiny::Everything,
+            || self.stored_snapshot(project, kind),
+            stop,
+        )
     }
 
     /// With no `pack`, the check is one that the host observed.
@@ -124,8 +129,8 @@ impl Run {
         }
     }
 
-    pub fn checker<'a>(&'a self, project: &'a Project) -> Checker<'a> {
-        Checker { run: self, project, now: None }
+    pub fn checker<'a>(&'a self, project: &'a Project, scrutiny: Scrutiny) -> Checker<'a> {
+        Checker { run: self, project, scrutiny, now: None }
     }
 
     pub(super) fn forget_snapshots(&self, project: &Project) {
@@ -174,16 +179,19 @@ impl Run {
 pub struct Checker<'a> {
     run: &'a Run,
     project: &'a Project,
+    scrutiny: Scrutiny,
     now: Option<Arc<Snapshot>>,
 }
 
 impl Checker<'_> {
     pub fn freshness(&mut self, evidence: &Evidence) -> Result<Freshness> {
-        let Self { run, project, now } = self;
+        let Self { run, project, scrutiny, now } = self;
         let stored = || run.stored_snapshot(project, evidence.submission.kind);
         let now = match now {
             Some(now) => now,
-            None => now.insert(project.tree.snapshot(&run.runs_root(), stored, &|| false)?),
+            None => {
+                now.insert(project.tree.snapshot(&run.runs_root(), *scrutiny, stored, &|| false)?)
+            }
         };
         let is_of = |snapshot: &Snapshot| evidence.digest.as_deref() == Some(snapshot.digest());
         if is_of(now) {

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use super::watch::Watch;
+use super::follow::{Seen, User};
 use super::{Entry, Reader, Stop, Tree};
 use crate::{Result, Stamp};
 
@@ -35,31 +34,24 @@ pub(super) struct Listing {
     /// The paths that changed, in order. A cursor is a position in it, plus `log_start`.
     log: Vec<String>,
     log_start: u64,
-    /// Files that are looked at on every call: the very new, and those with a second name, through
-    /// which they can be written unannounced.
-    doubtful: BTreeSet<String>,
-    watch: Option<Watch>,
 }
 
 impl Listing {
-    pub(super) fn new(watch: Option<Watch>) -> Self {
+    fn new() -> Self {
         // So that no other workspace's or process's cursor is taken for one of these.
         let log_start = uuid::Uuid::new_v4().as_u64_pair().0 >> 1;
-        Self { files: Arc::default(), log: Vec::new(), log_start, doubtful: BTreeSet::new(), watch }
+        Self { files: Arc::default(), log: Vec::new(), log_start }
     }
 
     fn refresh(&mut self, tree: &Tree, stop: Stop<'_>) -> Result<()> {
-        if let Some(mut suspects) = self.watch.as_mut().and_then(Watch::suspects) {
-            suspects.append(&mut self.doubtful);
-            suspects.into_iter().for_each(|path| self.look_at(tree, path));
-            return Ok(());
-        }
-        let started = SystemTime::now();
-        let mut entries = tree.walk_watching(self.watch.as_ref(), stop)?;
-        self.watch = self.watch.take().and_then(|watch| watch.completed(started));
+        let mut entries = match tree.look(User::Listing, false, stop)? {
+            Seen::Everything(entries) => entries,
+            Seen::Suspects(paths) => {
+                paths.into_iter().for_each(|(path, entry)| self.update(path, entry));
+                return Ok(());
+            }
+        };
         entries.retain(Entry::is_visible);
-        let doubtful = entries.iter().filter(|entry| entry.is_doubtful());
-        self.doubtful = doubtful.map(|entry| entry.path.clone()).collect();
         let versions = entries.into_iter().map(|entry| (entry.version(), entry.path));
         let files: Files = versions.map(|(version, path)| (path, version)).collect();
         if self.files.is_empty() {
@@ -78,23 +70,15 @@ impl Listing {
         self.files.get(path).is_none_or(|old| !old.settled || old.stamp != new.stamp)
     }
 
-    fn look_at(&mut self, tree: &Tree, path: String) {
-        let (now, absolute) = (SystemTime::now(), tree.folder.absolute(&path));
-        let metadata = absolute.symlink_metadata().ok().filter(|found| found.is_file());
-        let entry = metadata.map(|found| Entry::new(path.clone(), absolute, &found, now));
-        let Some(entry) = entry.filter(Entry::is_visible) else {
-            if Arc::make_mut(&mut self.files).remove(&path).is_some() {
-                self.log.push(path);
+    fn update(&mut self, path: String, entry: Option<Entry>) {
+        match entry.filter(Entry::is_visible).map(|entry| entry.version()) {
+            Some(version) if self.differs(&path, &version) => {
+                Arc::make_mut(&mut self.files).insert(path.clone(), version)
             }
-            return;
+            None if self.files.contains_key(&path) => Arc::make_mut(&mut self.files).remove(&path),
+            _ => return,
         };
-        if entry.is_doubtful() {
-            self.doubtful.insert(path.clone());
-        }
-        if self.differs(&path, &entry.version()) {
-            Arc::make_mut(&mut self.files).insert(path.clone(), entry.version());
-            self.log.push(path);
-        }
+        self.log.push(path);
     }
 
     /// Every earlier cursor then gets everything.
@@ -135,7 +119,7 @@ impl Tree {
     ) -> Result<Changes> {
         *reader = Reader::default();
         let mut listing = self.listing.lock();
-        let listing = listing.get_or_insert_with(|| Listing::new(Watch::new(self.folder.root())));
+        let listing = listing.get_or_insert_with(Listing::new);
         if listing.log.len() > listing.files.len() + SPARE_LOG {
             listing.drop_log();
         }
@@ -153,6 +137,8 @@ mod tests {
 
     use super::*;
     use crate::Folder;
+    use crate::tree::Scrutiny;
+    use crate::tree::follow::Follower;
 
     const PATHS: [&str; 7] = ["a", "b.log", "d/a", "d/b.log", "d/e/a", "f/a", "d/.gitignore"];
 
@@ -166,6 +152,8 @@ mod tests {
             5 => fs::rename(from, to),
             6 => fs::hard_link(from, to),
             7 if from_folder != root => fs::remove_dir_all(from_folder),
+            #[cfg(unix)]
+            9 => std::os::unix::fs::symlink(content, to),
             8 if from_folder != root => fs::rename(from_folder, to_folder),
             _ => fs::write(root.join(".gitignore"), content),
         }
@@ -181,19 +169,24 @@ mod tests {
         })]
 
         #[test]
-        fn following_the_changes_gives_what_a_fresh_walk_reads(
+        fn following_the_changes_gives_the_files_and_the_digest_of_a_fresh_walk(
             is_watched: bool,
-            steps in prop::collection::vec((0..10u8, 0..7usize, 0..7usize, 0..4usize, any::<bool>()), 1..40),
+            steps in prop::collection::vec((0..11u8, 0..7usize, 0..7usize, 0..4usize, any::<[bool; 2]>()), 1..40),
         ) {
             let root = tempfile::tempdir().unwrap();
             let tree = Tree::new(Folder::existing(root.path().to_owned()));
             if !is_watched {
-                *tree.listing.lock() = Some(Listing::new(None));
+                *tree.follower.lock() = Follower::that_never_watches();
             }
             let read = |path: String| (fs::read(root.path().join(&path)).unwrap(), path);
             let (mut mirror, mut cursor) = (BTreeMap::new(), None);
-            for (action, from, to, content, asks) in steps {
+            for (action, from, to, content, [asks, checks]) in steps {
                 act(root.path(), action, PATHS[from], PATHS[to], ["one", "two", "*.log", "e/"][content]);
+                if checks {
+                    let [followed, fresh] = [&tree, &Tree::new(tree.folder.clone())]
+                        .map(|tree| tree.snapshot("runs", Scrutiny::Reported, || None, &|| false).unwrap());
+                    prop_assert_eq!(followed.digest(), fresh.digest());
+                }
                 if !asks {
                     continue;
                 }
@@ -201,7 +194,7 @@ mod tests {
                 mirror.retain(|path, _| !changes.is_everything && !changes.removed.contains(path));
                 mirror.extend(changes.files.into_iter().map(|(path, _)| read(path)).map(|(a, b)| (b, a)));
                 cursor = Some(changes.cursor);
-                let walked = tree.walk(&|| false).unwrap().into_iter().map(|entry| read(entry.path));
+                let walked = tree.walk(None, &|| false).unwrap().into_iter().filter(Entry::is_visible).map(|entry| read(entry.path));
                 prop_assert_eq!(&mirror, &walked.map(|(a, b)| (b, a)).collect::<BTreeMap<_, _>>());
             }
         }

@@ -1,6 +1,7 @@
 //! The project's own files: those that git does not ignore, outside `.git/` and `.trw/`.
 
 mod find;
+mod follow;
 mod ignore_rules;
 mod listing;
 mod private;
@@ -11,13 +12,11 @@ mod walk;
 #[cfg_attr(not(target_os = "linux"), path = "no_watch.rs")]
 mod watch;
 
-use std::sync::Arc;
-
 pub use find::Hit;
 pub use listing::{Changes, Version};
 use parking_lot::Mutex;
 pub use private::is_private;
-pub use snapshot::Snapshot;
+pub use snapshot::{Scrutiny, Snapshot};
 pub use visible::Reader;
 use walk::Entry;
 
@@ -30,9 +29,8 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 pub struct Tree {
     folder: Folder,
     repositories: repository::Repositories,
-    /// Spares the next snapshot from reading the files that have not changed.
-    last_snapshot: Mutex<Option<Arc<Snapshot>>>,
-    /// Absent until a pack asks, so that a server whose packs list nothing watches nothing.
+    follower: Mutex<follow::Follower>,
+    last_snapshot: Mutex<snapshot::Last>,
     listing: Mutex<Option<listing::Listing>>,
 }
 
@@ -41,7 +39,8 @@ impl Tree {
         Self {
             folder,
             repositories: Default::default(),
-            last_snapshot: Mutex::new(None),
+            follower: Mutex::default(),
+            last_snapshot: Mutex::default(),
             listing: Mutex::new(None),
         }
     }

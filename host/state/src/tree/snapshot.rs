@@ -1,6 +1,6 @@
 //! A digest of the tree's content: an edit changes it, a commit or a `touch` does not.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::follow::{Seen, User};
 use super::{Entry, Stop, Tree};
 use crate::{Error, Result, Stamp};
 
@@ -17,7 +18,7 @@ pub struct Snapshot {
     files: Vec<Hashed>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Hashed {
     path: String,
     /// Present if it vouches for the hash.
@@ -25,47 +26,76 @@ struct Hashed {
     hash: [u8; 32],
 }
 
+/// Which files a snapshot looks at again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scrutiny {
+    /// Those that the system reports as touched. It does not report a write through a memory map
+    /// that is still open, or through a new hard link from outside.
+    Reported,
+    Everything,
+}
+
+/// Spares the next snapshot from reading the files that have not changed.
+#[derive(Debug, Default)]
+pub(super) struct Last {
+    snapshot: Option<Arc<Snapshot>>,
+    /// The `runs_root` that it left out. Absent if it may have missed a change.
+    current_for: Option<String>,
+}
+
 impl Tree {
     /// Leaves out the records under `runs_root`. `stored` gives an earlier process's snapshot to start from.
     pub(crate) fn snapshot(
         &self,
         runs_root: &str,
+        scrutiny: Scrutiny,
         stored: impl FnOnce() -> Option<Snapshot>,
         stop: Stop<'_>,
     ) -> Result<Arc<Snapshot>> {
-        let mut entries = self.walk(stop)?;
-        let runs_root = format!("{runs_root}/");
-        entries.retain(|entry| {
-            entry
-                .path
-                .strip_prefix(&runs_root)
-                .is_none_or(|rest| rest.split('/').nth(2) != Some("meta"))
-        });
-        let earlier = self.last_snapshot.lock().clone();
-        let earlier = earlier.or_else(|| stored().map(Arc::new));
-        let known: HashMap<&str, &Hashed> = earlier
-            .iter()
-            .flat_map(|earlier| &earlier.files)
-            .map(|file| (&*file.path, file))
-            .collect();
-        let hashed = entries.into_par_iter().with_min_len(16).map(|entry| {
-            let hash = match known.get(&*entry.path) {
-                Some(file) if file.stamp == Some(entry.stamp) => file.hash,
-                _ if stop() => return Err(Error::Stopped),
-                _ => hash_of(&entry),
-            };
-            Ok(Hashed { stamp: entry.settled.then_some(entry.stamp), path: entry.path, hash })
-        });
-        let files: Vec<Hashed> = hashed.collect::<Result<_>>()?;
-        let mut listing = Vec::new();
-        for file in &files {
-            listing.extend([file.path.as_bytes(), b"\0", &file.hash].into_iter().flatten());
-        }
-        let snapshot =
-            Arc::new(Snapshot { digest: blake3::hash(&listing).to_hex().to_string(), files });
-        *self.last_snapshot.lock() = Some(snapshot.clone());
+        let mut last = self.last_snapshot.lock();
+        let is_current = last.current_for.take().is_some_and(|left_out| left_out == runs_root);
+        let seen =
+            self.look(User::Snapshot, !is_current || scrutiny == Scrutiny::Everything, stop)?;
+        let earlier = last.snapshot.clone().or_else(|| stored().map(Arc::new));
+        let snapshot = match (seen, earlier) {
+            (Seen::Suspects(paths), Some(earlier)) if paths.is_empty() => earlier,
+            (seen, earlier) => {
+                let known = earlier.as_ref().map_or(&[][..], |earlier| &earlier.files);
+                Arc::new(Snapshot::of(updated(known, seen, runs_root, stop)?))
+            }
+        };
+        *last = Last { snapshot: Some(snapshot.clone()), current_for: Some(runs_root.to_owned()) };
         Ok(snapshot)
     }
+}
+
+/// `known` is sorted by path, as the result is.
+fn updated(known: &[Hashed], seen: Seen, runs_root: &str, stop: Stop<'_>) -> Result<Vec<Hashed>> {
+    let (mut entries, mut files) = match seen {
+        Seen::Everything(entries) => (entries, Vec::new()),
+        Seen::Suspects(paths) => {
+            let is_untouched =
+                |file: &&Hashed| paths.binary_search_by(|(path, _)| path.cmp(&file.path)).is_err();
+            let untouched = known.iter().filter(is_untouched).cloned().collect();
+            (paths.into_iter().filter_map(|(_, entry)| entry).collect(), untouched)
+        }
+    };
+    let runs_root = format!("{runs_root}/");
+    let is_record = |path: &str| {
+        path.strip_prefix(&runs_root).is_some_and(|rest| rest.split('/').nth(2) == Some("meta"))
+    };
+    entries.retain(|entry| !is_record(&entry.path));
+    let hashed = entries.into_par_iter().with_min_len(16).map(|entry| {
+        let hash = match known.binary_search_by(|file| file.path.cmp(&entry.path)) {
+            Ok(at) if known[at].stamp == Some(entry.stamp) => known[at].hash,
+            _ if stop() => return Err(Error::Stopped),
+            _ => hash_of(&entry),
+        };
+        Ok(Hashed { stamp: entry.settled.then_some(entry.stamp), path: entry.path, hash })
+    });
+    files.extend(hashed.collect::<Result<Vec<_>>>()?);
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(files)
 }
 
 fn hash_of(entry: &Entry) -> [u8; 32] {
@@ -84,6 +114,16 @@ fn hash_of(entry: &Entry) -> [u8; 32] {
 }
 
 impl Snapshot {
+    fn of(files: Vec<Hashed>) -> Self {
+        let mut listing = Vec::new();
+        for file in &files {
+            [file.path.as_bytes(), b"\0", &file.hash]
+                .iter()
+                .for_each(|part| listing.extend_from_slice(part));
+        }
+        Self { digest: blake3::hash(&listing).to_hex().to_string(), files }
+    }
+
     pub(crate) fn digest(&self) -> &str {
         &self.digest
     }

@@ -78,15 +78,7 @@ impl Tree {
     }
 
     /// Sorted by path. What cannot be listed, such as another user's folder, is passed over.
-    pub(super) fn walk(&self, stop: Stop<'_>) -> Result<Vec<Entry>> {
-        self.walk_watching(None, stop)
-    }
-
-    pub(super) fn walk_watching(
-        &self,
-        watch: Option<&Watch>,
-        stop: Stop<'_>,
-    ) -> Result<Vec<Entry>> {
+    pub(super) fn walk(&self, watch: Option<&Watch>, stop: Stop<'_>) -> Result<Vec<Entry>> {
         let walk = Walk {
             started: SystemTime::now(),
             entries: Mutex::default(),

@@ -147,7 +147,9 @@ impl Watch {
         let Some((prefix, rules)) = self.folders.get(&event.wd()) else {
             return !event.events().contains(ReadFlags::QUEUE_OVERFLOW);
         };
-        let Some(name) = event.file_name().map(|name| name.to_string_lossy()) else { return false };
+        let Some(name) = event.file_name().and_then(|name| name.to_str().ok()) else {
+            return false;
+        };
         if name == ".gitignore" || name == ".git" {
             return false;
         }
