@@ -48,7 +48,8 @@ impl<'a> Hosts<'a> {
         let (scratch, packs) = (Scratch::default(), build_test_packs(env!("TRW_PACK_TARGET_DIR")));
         let pack = std::fs::read(packs.join(format!("test_pack_{pack}.wasm"))).unwrap();
         let (plugin, mut plugins) = (extism_echo(), json!({}));
-        for name in (0..count).map(|n| format!("e{n:03}")) {
+        // Only the first can be called: in the others the compiled match on the name is not renamed.
+        for name in ["echo".to_owned()].into_iter().chain((1..count).map(|n| format!("e{n:03}"))) {
             scratch.write(format!("../{name}.wasm"), renamed(&pack, &name));
             succeed(servers::ours(&scratch).args([
                 "pack",
@@ -90,7 +91,8 @@ impl<'a> Hosts<'a> {
         [self.ours(".cache"), self.theirs()].map(|command| {
             let mut client = Client::connect(command, Link::Pipes);
             let mut echoes = client.tool_names();
-            echoes.retain(|name| name.starts_with("e0"));
+            echoes.retain(|name| name.starts_with("e0") || name.starts_with("echo"));
+            echoes.sort_by_key(|name| name.starts_with("e0"));
             assert_eq!(echoes.len(), count);
             let answer = client
                 .request("tools/call", json!({"name": echoes[0], "arguments": {"text": "heard"}}));

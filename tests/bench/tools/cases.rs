@@ -25,7 +25,7 @@ pub(super) fn open_run(door: &mut Door<'_>, task_type: &str) -> Value {
 /// The arguments of call number `n`. What it needs first is done through `door`, untimed.
 pub(super) fn arguments(tool: &str, n: usize, project: &Project<'_>, door: &mut Door<'_>) -> Value {
     let note = &project.fresh[n % project.fresh.len()];
-    let words = note.query();
+    let words = format!("{} value", note.query());
     let (learning, staging) = (format!("L-{:06}", n % 100), json!({"environment": "staging"}));
     let setting = json!({"key": "pin_ttl_hours", "value": n + 1});
     match tool {
