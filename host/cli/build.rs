@@ -32,14 +32,16 @@ fn main() {
     build(&root, &target_dir, &packs);
     println!("cargo::rustc-env=TRW_PACK_TARGET_DIR={}", target_dir.display());
 
-    let mut table = String::from("&[");
+    let mut components = String::new();
     for pack in &packs {
         let wasm = out.join(format!("{pack}.wasm"));
         fs::copy(target_dir.join(format!("{TARGET}/pack/trw_pack_{pack}.wasm")), &wasm)
             .expect("the pack was built");
-        write!(table, "({pack:?}, include_bytes!({wasm:?})),").expect("writing to a string");
+        write!(components, "include_bytes!({wasm:?}),").expect("writing to a string");
     }
-    fs::write(out.join("bundled.rs"), table + "]").expect("OUT_DIR is writable");
+    // The names are one text. Each beside its component, reading them would map a megabyte.
+    let table = format!("({:?}, &[{components}])", packs.join(" "));
+    fs::write(out.join("bundled.rs"), table).expect("OUT_DIR is writable");
 }
 
 /// What `pack new` writes out, so that a pack builds with nothing of ours published.
@@ -81,7 +83,16 @@ fn order_start_up_code(root: &Path) {
         let script = root.join("host/cli/start-up.ld");
         println!("cargo::rerun-if-changed={}", script.display());
         println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+        // It spares start-up a megabyte of relocations, and older loaders would refuse the binary.
+        if variable("HOST") == variable("TARGET") && glibc_minor() >= Some(36) {
+            println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+        }
     }
+}
+
+fn glibc_minor() -> Option<u32> {
+    let output = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?;
+    str::from_utf8(&output.stdout).ok()?.trim().strip_prefix("glibc 2.")?.parse().ok()
 }
 
 fn require_target() {

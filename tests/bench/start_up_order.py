@@ -13,14 +13,17 @@ HEAD = """/* Written by `make start-up-order`. It lays the functions that start-
 SECTIONS { .text.start-up : {
 """
 TAIL = "} } INSERT BEFORE .text;\n"
+CONFIG = "# Read at start-up\ntask_root: docs\ntool_resolution_mode: all\n"
 
 
-def functions_run(binary: Path, scratch: Path) -> set[str]:
+def functions_run(binary: Path, scratch: Path, arguments: list[str]) -> set[str]:
+    """With arguments in an empty project, and otherwise in one with a config."""
     (scratch / "project/.trw").mkdir(parents=True)
-    (scratch / "project/.trw/config.yaml").write_text("# Read at start-up\ntask_root: docs\n")
+    if not arguments:
+        (scratch / "project/.trw/config.yaml").write_text(CONFIG)
     profile = scratch / "profile"
     callgrind = ["valgrind", "-q", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]
-    command = [*callgrind, f"--callgrind-out-file={profile}", str(binary)]
+    command = [*callgrind, f"--callgrind-out-file={profile}", str(binary), *arguments]
     client = {"name": "order", "version": "1"}
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
     messages = [
@@ -40,7 +43,7 @@ def functions_run(binary: Path, scratch: Path) -> set[str]:
             stdout=subprocess.PIPE,
             check=True,
         )
-    return set(re.findall(r"^fn=(_[ZR]N[\w$.]+)", profile.read_text(), re.MULTILINE))
+    return set(re.findall(r"^fn=([\w$.]+)", profile.read_text(), re.MULTILINE))
 
 
 def pattern(symbol: str) -> str:
@@ -50,8 +53,14 @@ def pattern(symbol: str) -> str:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        symbols = functions_run(Path(sys.argv[1]).resolve(), Path(folder))
-    patterns = sorted({pattern(symbol) for symbol in symbols})
-    body = "".join(f"*(.text.*{each}*)\n" for each in patterns)
+    binary, symbols = Path(sys.argv[1]).resolve(), set[str]()
+    for arguments in [], ["--tool-resolution-mode=all"]:
+        with tempfile.TemporaryDirectory() as folder:
+            symbols |= functions_run(binary, Path(folder), arguments)
+    # Functions with the same code are merged, and the section has the name of any one of them.
+    listed = subprocess.check_output(["nm", "--defined-only", binary], text=True).splitlines()
+    addresses = {name: address for address, _, name in map(str.split, listed)}
+    run = {addresses[symbol] for symbol in symbols & addresses.keys()}
+    patterns = sorted({pattern(name) for name, address in addresses.items() if address in run})
+    body = "".join(f"*(.text.{each}* .text.unlikely.{each}*)\n" for each in patterns)
     Path(sys.argv[2]).write_text(HEAD + body + TAIL)

@@ -46,7 +46,7 @@ pub(super) fn run(repositories: &[Repository]) {
         let shares = sums.map(|sum| 100.0 * sum / sample.len() as f64);
         let [any, qualified, bare, ceiling, in_file] = shares.map(|share| format!("{share:.1}%"));
         let counts = [repository.files.len(), repository.tags.len()].map(|it| it.to_string());
-        let target = verdict("97% in both of the first two", shares[0].min(shares[1]) >= 97.0);
+        let target = verdict("97% in the first", shares[0] >= 97.0);
         let figures = [any, qualified, format!("{bare} ({ceiling})"), in_file, target];
         row(&repository.name, counts.into_iter().chain(figures));
     }

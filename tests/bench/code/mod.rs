@@ -55,7 +55,9 @@ pub(crate) fn run() {
 impl Repository {
     fn at(root: PathBuf) -> Self {
         let ctags = ["--output-format=json", "--fields=+nl", "--extras=-{anonymous}", "-R", "-f-"];
-        let output = Command::new("ctags").current_dir(&root).args(ctags).arg(LANGUAGES).output();
+        // Through a link it would count a file's definitions twice.
+        let ctags = ["--links=no", LANGUAGES].into_iter().chain(ctags);
+        let output = Command::new("ctags").current_dir(&root).args(ctags).output();
         let output = output.expect("Universal Ctags is installed").stdout;
         Self {
             name: root.file_name().unwrap().to_string_lossy().into(),

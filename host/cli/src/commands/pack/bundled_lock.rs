@@ -13,10 +13,10 @@ const FILE: &str = "packs.lock";
 
 pub(super) async fn write(check: bool) -> Result<()> {
     let mut lock = Lock::default();
-    for (name, wasm) in bundled::COMPONENTS {
-        let (manifest, _) = describe(name, (*wasm).into(), PlainChoices::named_after(name)).await?;
+    for (name, wasm) in bundled::components() {
+        let (manifest, _) = describe(name, wasm.into(), PlainChoices::named_after(name)).await?;
         ensure!(
-            manifest.name.as_str() == *name,
+            manifest.name.as_str() == name,
             "the pack in packs/{name} calls itself {}",
             manifest.name
         );
