@@ -30,11 +30,15 @@ pub(crate) fn run() {
         server.arg("--tool-resolution-mode=all");
         let mut client = Client::connect(server, Link::Pipes);
         client.ok("trw_init", json!({"task_name": "bench", "task_type": "unknown"}));
+        // On the call's own run, status would wait for a check that was sent before it.
+        let other = client.ok("trw_status", json!({}))["run_id"].take();
+        client.ok("trw_init", json!({"task_name": "bench", "task_type": "unknown"}));
         let (started, call, mut slowest) =
             (Instant::now(), client.start_call(tool, arguments), 0.0);
         while !client.has_reply(call) {
             std::thread::sleep(Duration::from_millis(10));
-            slowest = milliseconds(|| drop(client.ok("trw_status", json!({})))).max(slowest);
+            slowest = milliseconds(|| drop(client.ok("trw_status", json!({"run_id": other}))))
+                .max(slowest);
         }
         let time = started.elapsed().as_secs_f64() * 1000.0;
         // A refusal of the pack's own will do.
@@ -44,6 +48,17 @@ pub(crate) fn run() {
             "{:?}",
             client.finish(call)
         );
-        row(&format!("`{pack}`"), [figure(time), figure(slowest), verdict("2 s", time < 2000.0)]);
+        row(
+            &format!("`{pack}`"),
+            [
+                figure(time),
+                figure(slowest),
+                format!(
+                    "{}; {}",
+                    verdict("2 s", time < 2000.0),
+                    verdict("not blocking", slowest < time / 4.0)
+                ),
+            ],
+        );
     }
 }

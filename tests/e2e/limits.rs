@@ -25,7 +25,9 @@ fn alias_bomb() -> String {
 
 #[test]
 fn a_line_an_argument_or_a_result() {
-    let project = Project::with_config("packs: {unruly: {limits: {memory_mb: 64}}}");
+    let project = Project::with_config(
+        "packs: {unruly: {limits: {memory_mb: 64}}, cwtools: {settings: {standalone: true}}}",
+    );
     project.add_pack("unruly");
     let mut client = capped(&project);
     init(&mut client, "coding");
@@ -42,11 +44,12 @@ fn a_line_an_argument_or_a_result() {
         ("trw_find_tools", "query"),
         ("trw_code_search", "query"),
         ("trw_prd_create", "input_text"),
-        ("parse_pdx_fragment", "code"),
     ] {
-        let refusal = client.call(tool, json!({argument: long})).expect_err(tool);
+        let refusal = client.fails("invalid_arguments", tool, json!({argument: long}));
         assert!(refusal.to_string().len() < 2000, "{tool}");
     }
+    let fragment = client.call("parse_pdx_fragment", json!({"code": long}));
+    assert_eq!(fragment.unwrap_err()["error"]["code"], "invalid_arguments");
     client.fails("limit_exceeded", "unruly", json!({"act": "flood", "size": 5 << 20}));
     client.fails("limit_exceeded", "unruly", json!({"act": "allocate", "size": 10_000}));
     client.ok("trw_status", json!({}));
@@ -74,4 +77,13 @@ fn a_file() {
         project.configure(&config);
         assert_mentions(&client.ok("trw_status", json!({}))["config_problems"], "config.yaml");
     }
+}
+
+#[test]
+fn open_files() {
+    let project = Project::with_config("packs: {reacher: {settings: {library: [src]}}}");
+    project.add_pack("reacher");
+    project.trust();
+    let hoard = json!({"act": "hoard", "target": "src/ledger.py"});
+    assert_mentions(&capped(&project).fails("limit_exceeded", "reach", hoard), "1000 open files");
 }

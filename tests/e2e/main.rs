@@ -11,6 +11,7 @@ mod config_commands;
 mod cwtools;
 mod deploy;
 mod doctor;
+mod edits;
 mod gate;
 mod grants;
 mod housekeeping;

@@ -22,7 +22,8 @@ pub fn file_of(client: &str) -> Option<&'static str> {
 }
 
 pub fn newline_of(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
+    // What is added after a last CR makes it a CRLF.
+    if text.contains("\r\n") || text.ends_with('\r') { "\r\n" } else { "\n" }
 }
 
 /// `text`, a blank line, and `addition`, in the line ends of `text`.
@@ -33,4 +34,13 @@ pub fn appended(text: &str, addition: &str) -> String {
         _ => "\n\n",
     };
     format!("{text}{}", format!("{gap}{addition}").replace('\n', newline_of(text)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn setting_the_block_again_changes_nothing_after_a_last_carriage_return() {
+        let once = super::with_block("# Rules\r").unwrap();
+        assert_eq!(super::with_block(&once).unwrap(), once);
+    }
 }

@@ -117,7 +117,7 @@ fn failure_of(pack: &PackName, fault: Fault, awaits_trust: bool) -> Failure {
         Fault::Memory(_) => Failure::limit_exceeded(message).step(raise("memory_mb")),
         Fault::Abandoned => Failure::limit_exceeded(message)
             .step("Keep the connection open until the answer comes."),
-        Fault::Output => Failure::limit_exceeded(message).step("Ask for less."),
+        Fault::Output | Fault::Handles => Failure::limit_exceeded(message).step("Ask for less."),
         Fault::Crashed(_) | Fault::Garbage(_) => Failure::pack_failed(message)
             .step("Other tools are unaffected. If it happens again, tell the pack's author."),
         Fault::Unloadable(_) => Failure::pack_failed(message)

@@ -1,5 +1,6 @@
 //! Words why a guest stopped, for the pack's author.
 
+use wasmtime::component::ResourceTableError;
 use wasmtime::{Trap, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 
@@ -14,6 +15,9 @@ const MACHINERY: [&str; 6] =
 pub(crate) fn fault_of(error: wasmtime::Error, output: &OutputTail) -> Fault {
     if let Some(Fault::Memory(limit)) = error.downcast_ref() {
         return Fault::Memory(*limit);
+    }
+    if let Some(ResourceTableError::Full) = error.downcast_ref() {
+        return Fault::Handles;
     }
     tracing::info!("a pack stopped: {error:?}");
     let mut report = match (error.downcast_ref::<Trap>(), error.downcast_ref::<I32Exit>()) {

@@ -11,6 +11,8 @@ pub enum Fault {
     Memory(u32),
     #[error("returned more than the limit of {} MiB", MAX_OUTPUT_BYTES >> 20)]
     Output,
+    #[error("held more than the limit of {MAX_HANDLES} open files, streams and timers")]
+    Handles,
     #[error("was stopped, because the client has hung up")]
     Abandoned,
     #[error("crashed: {0}")]
@@ -22,6 +24,8 @@ pub enum Fault {
 }
 
 pub(crate) const MAX_OUTPUT_BYTES: usize = 4 << 20;
+/// WASI handles live in the host's memory, outside the guest's limit, and some hold a descriptor.
+pub(crate) const MAX_HANDLES: usize = 1000;
 
 impl Fault {
     pub(crate) fn unloadable(error: impl std::fmt::Display) -> Self {

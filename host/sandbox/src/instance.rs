@@ -16,15 +16,12 @@ use crate::bindings::Pack;
 use crate::bindings::exports::trw::pack::tools::{self, Failure};
 use crate::capabilities::{self, Imports, Mount, Scope};
 use crate::crash::{brief, fault_of};
-use crate::fault::MAX_OUTPUT_BYTES;
+use crate::fault::{MAX_HANDLES, MAX_OUTPUT_BYTES};
 use crate::linked::Linked;
 use crate::memory_limit::MemoryLimit;
 use crate::output_tail::OutputTail;
 use crate::plain::Function;
 use crate::{Chance, Fault, Output, Reply};
-
-/// WASI handles live in the host's memory, outside the guest's limit, and some hold a descriptor.
-const MAX_HANDLES: usize = 1000;
 
 pub(crate) struct State {
     pub(crate) imports: Imports,

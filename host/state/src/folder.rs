@@ -268,6 +268,7 @@ fn sync_names(dir: &Dir) -> io::Result<()> {
     if cfg!(unix) { dir.open(".")?.sync_all() } else { Ok(()) }
 }
 
+#[cfg_attr(not(unix), expect(unused_mut))]
 fn options() -> OpenOptions {
     let mut options = OpenOptions::new();
     // Opening a named pipe would otherwise wait for ever.

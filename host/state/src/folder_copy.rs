@@ -1,6 +1,8 @@
 //! Copies a file of any size, or a symbolic link, into a folder.
 
-use std::fs::{self, File};
+#![cfg_attr(not(unix), expect(unused_variables, reason = "modes and owners are Unix's"))]
+
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -66,9 +68,11 @@ fn duplicate(
     owner: Option<(u32, u32)>,
 ) -> io::Result<()> {
     let metadata = source.symlink_metadata()?;
-    #[cfg(unix)]
     if metadata.is_symlink() {
-        return dir.symlink_contents(fs::read_link(source)?, name);
+        return cfg_select! {
+            unix => dir.symlink_contents(std::fs::read_link(source)?, name),
+            _ => Err(io::Error::other("it is a link, and none is copied on this system")),
+        };
     }
     let own = Permissions::from_std(metadata.permissions());
     let mut options = OpenOptions::new();

@@ -10,6 +10,8 @@ use serde::de::DeserializeOwned;
 use crate::folder::{LOCK_PATIENCE, lock_within};
 use crate::{Error, Folder, Result};
 
+const STAND_IN: &str = ".trw/runtime/logs.lock";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Durability {
     Synced,
@@ -26,21 +28,28 @@ pub(crate) fn append(
     let mut line = serde_json::to_vec(value).map_err(|error| Error::malformed(path, error))?;
     line.push(b'\n');
     let file = folder.open_to_append(path)?;
-    append_line(&file, line, durability).map_err(Error::io("write", path))
+    // A lock on Windows would keep readers out too.
+    let stand_in = cfg!(windows).then(|| folder.lock(STAND_IN, LOCK_PATIENCE)).transpose()?;
+    let write = || {
+        match stand_in {
+            Some(_locked) => append_line(&file, line)?,
+            None => {
+                lock_within(&file, LOCK_PATIENCE)?;
+                append_line(&file, line)?;
+                file.unlock()?;
+            }
+        }
+        if durability == Durability::Synced { file.sync_data() } else { Ok(()) }
+    };
+    write().map_err(Error::io("write", path))
 }
 
-fn append_line(mut file: &File, mut line: Vec<u8>, durability: Durability) -> io::Result<()> {
-    lock_within(file, LOCK_PATIENCE)?;
+fn append_line(mut file: &File, mut line: Vec<u8>) -> io::Result<()> {
     let end = file.seek(SeekFrom::End(0))?;
     if end > 0 && read_range(file, end - 1, end)? != b"\n" {
         line.insert(0, b'\n');
     }
-    if let Err(error) = file.write_all(&line) {
-        file.set_len(end).ok();
-        return Err(error);
-    }
-    file.unlock()?;
-    if durability == Durability::Synced { file.sync_data() } else { Ok(()) }
+    file.write_all(&line).inspect_err(|_| drop(file.set_len(end)))
 }
 
 /// Every line that holds a `T`, oldest first.

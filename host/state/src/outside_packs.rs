@@ -15,7 +15,7 @@ pub(crate) type LockFile = std::result::Result<Lock, String>;
 impl Project {
     /// `.trw/packs.lock`, trusted or not. The same `Arc` is returned until its content changes.
     pub fn lock_file(&self) -> Arc<LockFile> {
-        self.lock_file.get(&self.folder.absolute(LOCK), |last| {
+        self.lock_file.get(&[self.folder.absolute(LOCK)], |last| {
             let lock = self.read_lock().map_err(|error| error.to_string());
             last.filter(|last| ***last == lock).cloned().unwrap_or_else(|| Arc::new(lock))
         })

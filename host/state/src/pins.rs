@@ -110,7 +110,7 @@ impl<'a> Pins<'a> {
     /// A damaged store reads as it last did, and is set aside by the next change.
     pub fn current(self) -> Result<Arc<PinSet>> {
         let path = self.project.folder.absolute(STORE);
-        self.store.pins.try_get(&path, |last| {
+        self.store.pins.try_get(&[path], |last| {
             Ok(self.read()?.map(Arc::new).or(last.cloned()).unwrap_or_default())
         })
     }

@@ -78,7 +78,7 @@ impl Project {
     }
 
     pub fn keep_secrets_out_of_git(&self) -> Result<()> {
-        self.gitignore.try_get(&self.folder.absolute(GITIGNORE), |_| {
+        self.gitignore.try_get(&[self.folder.absolute(GITIGNORE)], |_| {
             let mut content = self.folder.read(GITIGNORE, 1 << 20)?.unwrap_or_default();
             let text = String::from_utf8_lossy(&content).into_owned();
             let missing: Vec<_> = NEVER_COMMITTED

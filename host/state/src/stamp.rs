@@ -50,13 +50,13 @@ impl Stamp {
     }
 }
 
-/// A value read from one file, and read again only when the file has changed.
+/// A value read from files, and read again only when one of them has changed.
 #[derive(Debug)]
 pub(crate) struct Watched<T>(Mutex<Option<Reading<T>>>);
 
 #[derive(Debug)]
 struct Reading<T> {
-    stamp: Option<Stamp>,
+    stamps: Vec<Option<Stamp>>,
     settled: bool,
     value: T,
 }
@@ -71,23 +71,23 @@ impl<T: Clone> Watched<T> {
     /// `load` is given the value that it replaces. A failure is not remembered.
     pub(crate) fn try_get<E>(
         &self,
-        path: &Path,
+        paths: &[impl AsRef<Path>],
         load: impl FnOnce(Option<&T>) -> Result<T, E>,
     ) -> Result<T, E> {
         let mut last = self.0.lock();
         let now = SystemTime::now();
-        let stamp = Stamp::at(path);
-        if let Some(reading) = last.as_ref().filter(|last| last.settled && last.stamp == stamp) {
+        let stamps: Vec<_> = paths.iter().map(|path| Stamp::at(path.as_ref())).collect();
+        if let Some(reading) = last.as_ref().filter(|last| last.settled && last.stamps == stamps) {
             return Ok(reading.value.clone());
         }
         let value = load(last.as_ref().map(|reading| &reading.value))?;
-        let settled = stamp.is_none_or(|stamp| stamp.is_settled(now));
-        *last = Some(Reading { stamp, settled, value: value.clone() });
+        let settled = stamps.iter().flatten().all(|stamp| stamp.is_settled(now));
+        *last = Some(Reading { stamps, settled, value: value.clone() });
         Ok(value)
     }
 
-    pub(crate) fn get(&self, path: &Path, load: impl FnOnce(Option<&T>) -> T) -> T {
-        let Ok(value) = self.try_get::<std::convert::Infallible>(path, |last| Ok(load(last)));
+    pub(crate) fn get(&self, paths: &[impl AsRef<Path>], load: impl FnOnce(Option<&T>) -> T) -> T {
+        let Ok(value) = self.try_get::<std::convert::Infallible>(paths, |last| Ok(load(last)));
         value
     }
 }

@@ -67,7 +67,7 @@ impl TrustStore {
 
     /// The digest last trusted. A damaged record trusts nothing.
     pub fn recorded(&self) -> Option<String> {
-        self.digest.get(&self.folder.absolute(&self.path), |_| {
+        self.digest.get(&[self.folder.absolute(&self.path)], |_| {
             let bytes = self.folder.read(&self.path, 1 << 16).ok()??;
             Some(serde_json::from_slice::<Record>(&bytes).ok()?.digest)
         })

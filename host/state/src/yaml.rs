@@ -23,7 +23,7 @@ impl std::fmt::Display for YamlError {
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, YamlError> {
     // By default, a few lines of aliases may grow to 300 MB.
     let budget = serde_saphyr::budget! {
-        max_events: 20_000 + bytes.len() / 4,
+        max_events: 20_000 + bytes.len(),
         max_total_scalar_bytes: (1 << 20) + 4 * bytes.len(),
     };
     // As YAML 1.2, which the Python server writes: a bare `no` there is a word.

@@ -50,10 +50,11 @@ impl Sources {
 
     /// The config as it is on disk now. The same `Arc` is returned until something changes.
     pub fn current(&self, project: Option<&Project>) -> Arc<Config> {
-        let user = self.user.get(&self.user_file, |last| reread(USER_FILE, self.read_user(), last));
+        let user =
+            self.user.get(&[&self.user_file], |last| reread(USER_FILE, self.read_user(), last));
         let project = project.map_or_else(Arc::default, |project| {
             let folder = project.folder();
-            self.project.get(&folder.absolute(FILE), |last| {
+            self.project.get(&[folder.absolute(FILE)], |last| {
                 reread(FILE, folder.read(FILE, yaml::MAX_BYTES), last)
             })
         });

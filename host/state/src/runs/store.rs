@@ -107,6 +107,6 @@ impl<'a> Runs<'a> {
     fn read(self, id: &RunId, known: &Known) -> Result<Arc<Run>> {
         let folder = &self.project.folder;
         let record = folder.absolute(&file_in(&known.path, "run.yaml"));
-        known.record.try_get(&record, |_| Run::load(folder, &known.path, id).map(Arc::new))
+        known.record.try_get(&[record], |_| Run::load(folder, &known.path, id).map(Arc::new))
     }
 }

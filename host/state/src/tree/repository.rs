@@ -28,8 +28,8 @@ pub(super) struct Repository {
     /// `info/exclude`.
     pub(super) own_rules: PathBuf,
     pub(super) ignores_case: bool,
-    /// Its index and its config.
-    pub(super) sources: [PathBuf; 2],
+    /// Its index, and then the config files.
+    pub(super) sources: Vec<PathBuf>,
 }
 
 impl Repositories {
@@ -40,8 +40,9 @@ impl Repositories {
         let git_dir = pointer(&marker, "gitdir: ").map_or(marker, |named| folder.join(named));
         let common = git_dir.join(pointer(&git_dir.join("commondir"), "").unwrap_or_default());
         let known = self.0.lock().entry(folder.to_owned()).or_default().clone();
-        let sources = [git_dir.join("index"), common.join("config")];
-        let tracked = known.tracked.get(&sources[0], |_| {
+        let own = [git_dir.join("index"), common.join("config")];
+        let sources: Vec<_> = own.into_iter().chain(users_configs()).collect();
+        let tracked = known.tracked.get(&sources[..1], |_| {
             Arc::new(
                 git(folder, &["ls-files", "-z"])
                     .split_terminator('\0')
@@ -49,7 +50,7 @@ impl Repositories {
                     .collect(),
             )
         });
-        let (users_rules, ignores_case) = known.settings.get(&sources[1], |_| {
+        let (users_rules, ignores_case) = known.settings.get(&sources[1..], |_| {
             let setting = |kind, key| git(folder, &["config", kind, key]).trim_end().to_owned();
             let file = Some(setting("--path", "core.excludesFile")).filter(|file| !file.is_empty());
             (file.map(|file| folder.join(file)), setting("--bool", "core.ignoreCase") == "true")
@@ -77,6 +78,14 @@ impl Repository {
                 .next()
                 .is_some_and(|next| next.starts_with(&folder))
     }
+}
+
+fn users_configs() -> impl Iterator<Item = PathBuf> {
+    let (home, named) = (std::env::home_dir().unwrap_or_default(), |name| {
+        std::env::var_os(name).map(PathBuf::from)
+    });
+    let xdg = named("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
+    [home.join(".gitconfig"), xdg.join("git/config")].into_iter().chain(named("GIT_CONFIG_GLOBAL"))
 }
 
 fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {

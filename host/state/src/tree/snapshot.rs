@@ -30,7 +30,7 @@ struct Hashed {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scrutiny {
     /// Those that the system reports as touched. It does not report a write through a memory map
-    /// that is still open, or through a new hard link from outside.
+    /// that is still open, or through a new hard link that is outside or ignored.
     Reported,
     Everything,
 }

@@ -65,6 +65,7 @@ impl Entry {
 }
 
 /// Whether the file has a hard link.
+#[cfg_attr(not(unix), expect(unused_variables))]
 pub(super) fn is_shared(metadata: &Metadata) -> bool {
     cfg_select! {
         unix => metadata.is_file() && std::os::unix::fs::MetadataExt::nlink(metadata) > 1,
@@ -94,7 +95,9 @@ impl Tree {
         if entries.len() > MAX_FILES {
             return Err(Error::TooLarge {
                 what: "the workspace".into(),
-                limit: format!("{MAX_FILES} files"),
+                limit: format!(
+                    "{MAX_FILES} files; have git ignore generated folders, or name a smaller --workspace"
+                ),
             });
         }
         entries

@@ -158,10 +158,15 @@ impl Watch {
         if is_bookkeeping(&path) || rules.hides(&self.root.join(&path), is_folder) {
             return true;
         }
-        // A new name may be a second one for a listed file, which must then be doubted too.
-        let is_second_name = event.events().contains(ReadFlags::CREATE)
+        // A new name may be a second one for a listed file, which must then be doubted too. So may
+        // one that has come and gone.
+        let is_second_name = event.events().intersects(ReadFlags::CREATE | ReadFlags::MOVED_TO)
             && self.root.join(&path).symlink_metadata().is_ok_and(|it| super::walk::is_shared(&it));
-        suspects.insert(path);
-        !is_folder && !is_second_name
+        let was_fleeting = !suspects.insert(path) && event.events().contains(ReadFlags::DELETE);
+        // Under a name that is not UTF-8, the path would not find the file.
+        !is_folder
+            && !is_second_name
+            && !was_fleeting
+            && !prefix.contains(char::REPLACEMENT_CHARACTER)
     }
 }

@@ -38,6 +38,7 @@ fn reach(Order { act, target, body }: Order) -> Result<Value> {
         "dirs" => json!(dirs::named("library")),
         "read" => json!(std::fs::read_to_string(target)?),
         "write" => json!(std::fs::write(target, body)?),
+        "hoard" => json!((0..2000).map(|_| std::fs::File::open(&target)).collect::<Vec<_>>().len()),
         "has_secret" => json!(secrets::is_set(&target)),
         method => {
             let response =

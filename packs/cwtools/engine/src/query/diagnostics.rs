@@ -41,6 +41,8 @@ enum Level {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fragment {
+    /// At most 1,000,000 characters.
+    #[schemars(length(max = 1_000_000))]
     code: String,
 }
 
