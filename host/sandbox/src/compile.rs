@@ -20,7 +20,7 @@ pub(crate) fn load(engine: &Engine, wasm: &[u8], cache: &Folder) -> wasmtime::Re
         tracing::info!("compiled code is not cached: {error}");
     }
     drop(code);
-    return_free_memory();
+    crate::allocator::return_free_memory();
     Ok(component)
 }
 
@@ -48,14 +48,4 @@ fn cached(engine: &Engine, cache: &Folder, path: &str) -> Option<Component> {
     // SAFETY: these are the bytes that `serialize` gave. Only the user can write the folder, the
     // checksum rules out damage, and they are copied, so a later change of the file has no effect.
     unsafe { Component::deserialize(engine, code) }.ok()
-}
-
-/// glibc keeps the tens of megabytes that the compiler has freed.
-#[cfg_attr(all(target_os = "linux", target_env = "gnu"), expect(unsafe_code))]
-fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `malloc_trim` has no preconditions and is thread-safe.
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }

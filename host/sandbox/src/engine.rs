@@ -13,6 +13,7 @@ pub(crate) fn new() -> wasmtime::Result<Engine> {
     // Imports run on what the guest leaves of its stack.
     config.max_wasm_stack(1 << 20).async_stack_size(3 << 20);
     allow_more_descriptors();
+    crate::allocator::limit_what_is_kept();
     // Windows would commit the pool's 6 GiB of tables.
     if cfg!(windows) {
         return Engine::new(&config);

@@ -1,5 +1,6 @@
 //! Runs one component under limits. A pack gets the imports that it declared, and nothing else.
 
+mod allocator;
 mod call;
 mod capabilities;
 mod compile;
