@@ -128,7 +128,7 @@ fn what_cannot_be_imported_or_exported_is_named_and_fails_the_command() {
         (b"summary,detail\nOne,\"open\nTwo,b\n", "line 2 is never closed"),
         (b"{}", "no list of `learnings`"),
         (b"title,text\na,b", "`summary` column"),
-        (b"summary,impact\nx,\"0,7\"", "line 2: The learning cannot be stored: its impact"),
+        (b"summary,impact\nx,\"7,5\"", "line 2: The learning cannot be stored: its impact"),
     ] {
         project.write("../export", content);
         assert_mentions(&refused(project.trw().args(["import-learnings", "../export"])), expected);

@@ -41,7 +41,9 @@ struct Tag {
 
 pub(crate) fn run() {
     let Some(folder) = std::env::var_os("TRW_REPOSITORIES") else {
-        return println!("Skipped: set TRW_REPOSITORIES to a folder of clones. See docs/performance.md.");
+        return println!(
+            "Skipped: set TRW_REPOSITORIES to a folder of clones. See docs/performance.md."
+        );
     };
     let roots = Path::new(&folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut repositories: Vec<_> = roots.map(Repository::at).collect();
